@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test benchmark
+
+demo: .venv/installed
+	mkdir -p demo
+	$(BIN)/mottle gray-scott --preset coral --text Mottle --size 1600x500 -o demo/lettering.png
+	$(BIN)/mottle gray-scott --preset rho --size 1024 --zoom 2 -o demo/foam.png
+	$(BIN)/mottle gray-scott --preset xi --size 1024 --zoom 2 -o demo/spirals.png
+
+test: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q -n auto
+
+benchmark: .venv/installed-peers
+	$(BIN)/python -m benchmarks $(ONLY)
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q "pip>=25.1"
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+.venv/installed-%: .venv/installed
+	$(BIN)/python -m pip install -q -e . --group $*
+	touch $@

@@ -1,0 +1,7 @@
+"""`python -m mottle`."""
+
+import sys
+
+from mottle.cli.app import main
+
+sys.exit(main())

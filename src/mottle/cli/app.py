@@ -1,0 +1,64 @@
+"""The `mottle` command: its subcommands, and how it fails."""
+
+import inspect
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from cyclopts import App, CycloptsError, Group
+
+from mottle.cli import catalogue, grow
+from mottle.cli.terminal import tell
+from mottle.errors import InputError, MottleError, MottleWarning
+from mottle.system import all_systems
+
+
+def build() -> App:
+    """The command tree."""
+    app = App(
+        name="mottle",
+        help="Grow patterns from simple local rules.",
+        help_format="plaintext",
+        version=lambda: version("mottle"),
+    )
+    growing, looking = Group("Grow", sort_key=1), Group("Look up", sort_key=2)
+    for name, kind in all_systems().items():
+        about = inspect.cleandoc(kind.__doc__ or name).splitlines()[0]
+        app.command(grow.system_command(kind), name=name, help=about, group=growing)
+    about = (
+        "Grow a recipe again, or go on from a saved state.\n\nFlags override the recipe, and "
+        "every flag of its system works. With an .npz, --steps N takes N more steps."
+    )
+    app.command(grow.run_command(), name="run", help=about, group=growing)
+    app.command(catalogue.presets, group=looking)
+    app.command(catalogue.palettes, group=looking)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    try:
+        with warnings.catch_warnings(action="default", category=MottleWarning):
+            warnings.showwarning = lambda message, *_, **__: tell(message)
+            command, bound, _ = build().parse_args(
+                arguments, print_error=False, exit_on_error=False
+            )
+            command(*bound.args, **bound.kwargs)
+            sys.stdout.flush()
+    except (InputError, CycloptsError) as error:
+        tell(error)
+        return 2
+    except MottleError as error:
+        tell(error)
+        return 1
+    except MemoryError:
+        tell("There is not enough memory. Use a smaller --size or a larger --zoom.")
+        return 1
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        tell("Stopped.")
+        return 130
+    return 0

@@ -1,0 +1,95 @@
+"""Flags made from declarations. They pass text through, to be validated once after merging."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from typing import Annotated, Any, get_args, get_origin
+
+from cyclopts import Group, Parameter
+
+from mottle.api import Effort
+from mottle.declare import Declared, choices
+from mottle.inputs import Input
+
+MAIN = Group("Rule", sort_key=1)
+PICTURE = Group("Picture", sort_key=2)
+OUTPUT = Group("Output", sort_key=3)
+
+Flag = inspect.Parameter
+
+
+def flag(name: str, about: str, group: Group, kind: Any = str, *names: str, **style: Any) -> Flag:
+    """A keyword flag that is None unless given. `kind` is str, bool or list[str]."""
+    if kind is not bool:
+        style |= {"negative": ()}
+    settings = Parameter(names or None, help=about, group=group, show_default=False, **style)
+    return _annotated(name, Flag.KEYWORD_ONLY, None, kind | None, settings)
+
+
+def positional(name: str, about: str, required: bool = False) -> Flag:
+    """An argument without a flag."""
+    default, kind = (Flag.empty, str) if required else (None, str | None)
+    return _annotated(name, Flag.POSITIONAL_ONLY, default, kind, Parameter(help=about))
+
+
+def _annotated(name: str, place: Any, default: Any, kind: Any, settings: Parameter) -> Flag:
+    return Flag(name, place, default=default, annotation=Annotated[kind, settings])
+
+
+def declared_flags(
+    model: type[Declared], group: Group, skip: Collection[str] = (), show: bool = True
+) -> list[Flag]:
+    """A flag for each field of a model."""
+    flags = []
+    for name, field in model.model_fields.items():
+        if name in skip:
+            continue
+        kinds = (field.annotation, *get_args(field.annotation))
+        extra: Any = field.json_schema_extra
+        about = field.description or ""
+        if field.default not in (None, False, ()) and name != "palette":
+            about += f" Default: {field.default}."
+        metavar = extra["metavar"] or "|".join(map(str, choices(field.annotation))) or "N"
+        if bool in kinds:
+            flags.append(flag(name, about, group, bool, show=show))
+        else:
+            kind = list[str] if get_origin(field.annotation) is tuple else str
+            flags.append(flag(name, about, group, kind, metavar=metavar, show=show))
+    return flags
+
+
+def input_flags(inputs: Mapping[str, Input]) -> list[Flag]:
+    """A flag for each input, and for lettering."""
+    flags = []
+    for name, declared in inputs.items():
+        names = f" Names: {', '.join(declared.names)}." if declared.names else ""
+        flags.append(flag(name, declared.about + names, PICTURE, metavar="X"))
+    if "mask" in inputs:
+        flags.append(flag("text", "Lettering to use as the mask.", PICTURE, metavar="WORD"))
+    if any(declared.picture for declared in inputs.values()):
+        flags.append(flag("font", "A .ttf or .otf file for lettering.", PICTURE, metavar="FILE"))
+    return flags
+
+
+def output_flags() -> list[Flag]:
+    """The flags that say where results go and how the run behaves."""
+    about = "A file to write; the suffix picks the format. Repeatable. Default: a new PNG."
+    return [
+        flag("output", about, OUTPUT, list[str], "--output", "-o", metavar="FILE"),
+        flag("json", "Print the figures as one JSON object.", OUTPUT, bool, negative=()),
+        flag("quiet", "Print only warnings and errors.", OUTPUT, bool, negative=()),
+        *declared_flags(Effort, OUTPUT),
+    ]
+
+
+def with_flags(function: Callable[..., None], flags: list[Flag]) -> Callable[..., None]:
+    """`function`, dressed in the signature that Cyclopts reads. A name's first flag wins."""
+    unique: dict[str, Flag] = {}
+    for one in flags:
+        unique.setdefault(one.name, one)
+
+    def command(*args: Any, **given: Any) -> None:
+        function(*args, **{name: value for name, value in given.items() if value is not None})
+
+    vars(command)["__signature__"] = inspect.Signature(list(unique.values()))
+    command.__annotations__ = {name: one.annotation for name, one in unique.items()}
+    return command

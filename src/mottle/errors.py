@@ -1,0 +1,40 @@
+"""What can go wrong, in words a user can act on."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class MottleError(Exception):
+    """Anything that Mottle refuses or fails to do."""
+
+
+class InputError(MottleError, ValueError):
+    """The request is wrong. The command line exits with 2."""
+
+
+class RunError(MottleError, RuntimeError):
+    """The request was fine, but the run or the writing failed. The command line exits with 1."""
+
+
+class MottleWarning(UserWarning):
+    """The result is probably not what was wanted."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str], way_out: str = "") -> InputError:
+    """The error for a name that is not among `known`, with the likeliest correction."""
+    names = list(known)
+    if close := difflib.get_close_matches(name.lower(), names, n=1):
+        way_out = f"Did you mean {close[0]!r}?"
+    return InputError(f"Unknown {kind} {brief(name)}. {way_out or f'''Use {either(names)}.'''}")
+
+
+def either(choices: Iterable[object]) -> str:
+    """'a, b or c'."""
+    *most, last = map(str, choices)
+    return f"{', '.join(most)} or {last}" if most else last
+
+
+def brief(value: object) -> str:
+    """A value's repr, cut to fit in a one-line message."""
+    text = " ".join(repr(value).split())
+    return text if len(text) <= 60 else text[:57] + "..."

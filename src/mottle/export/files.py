@@ -1,0 +1,83 @@
+"""Files that appear whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO
+
+from mottle.errors import InputError, RunError
+
+Writer = Callable[[BinaryIO], object]
+
+
+def check(paths: Iterable[Path], sources: Iterable[Path]) -> None:
+    """Refuse a path that cannot be written, or that is one of the run's inputs."""
+    inputs = [source for source in sources if os.path.exists(source)]
+    for path in paths:
+        target = Path(os.path.realpath(path))
+        with _blaming(path, InputError):
+            if not target.parent.is_dir():
+                raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+            if target.exists():
+                if not target.is_file():
+                    raise InputError(f"Cannot write {path}: it is a folder or a device.")
+                if any(map(target.samefile, inputs)):
+                    raise InputError(f"Cannot write {path}: it is an input. Pick another name.")
+                if not os.access(target, os.W_OK):
+                    raise InputError(f"Cannot write {path}: it is read-only.")
+            trial = _beside(target)
+            trial.touch()
+            trial.unlink()
+
+
+def write(writers: Mapping[Path, Writer]) -> None:
+    """Write each file under a hidden name, and rename them once all are complete."""
+    targets = {path: Path(os.path.realpath(path)) for path in writers}
+    drafts = {path: _beside(target) for path, target in targets.items()}
+    try:
+        for path, writer in writers.items():
+            with _blaming(path, RunError), drafts[path].open("xb") as file:
+                writer(file)
+                file.flush()
+                os.fsync(file.fileno())
+                if targets[path].exists():
+                    shutil.copymode(targets[path], drafts[path])
+        for path, draft in drafts.items():
+            with _blaming(path, RunError):
+                draft.replace(targets[path])
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+def write_new(stem: str, suffix: str, writer: Writer) -> Path:
+    """Write to the first free name such as stem-001.png in the current folder."""
+    draft = _beside(Path(stem))
+    try:
+        write({draft: writer})
+        for number in count(1):
+            path = Path(f"{stem}-{number:03}{suffix}")
+            try:
+                path.touch(exist_ok=False)  # Claims the name against another run.
+            except FileExistsError:
+                continue
+            break
+        return draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".mottle-{secrets.token_hex(6)}.part")
+
+
+@contextmanager
+def _blaming(path: Path, kind: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise kind(f"Cannot write {path}: {error.strerror or error}.") from None

@@ -1,0 +1,100 @@
+"""Turn whatever a user gave for an input into content that a recipe can hold."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from mottle.errors import InputError, brief, either, unknown
+from mottle.inputs import pictures
+from mottle.inputs.arrays import read_npy, read_npz
+from mottle.inputs.grid import PICTURE, Arrays, Input, Value
+from mottle.inputs.lettering import lettering
+
+TEXT = "text:"
+NONE = "none"
+
+
+def names_a_file(value: object, declared: Input) -> bool:
+    """Whether the value is a path, as opposed to a built-in name, lettering or content."""
+    if isinstance(value, str):
+        word = value.strip().lower()
+        return word not in (*declared.names, NONE) and not word.startswith(TEXT)
+    return isinstance(value, os.PathLike)
+
+
+def gather(name: str, value: Any, declared: Input, font: str | Path | None) -> Value | None:
+    """A built-in name or the input's content, at its own resolution."""
+    if names_a_file(value, declared):
+        value = _read(name, Path(value), declared)
+    if isinstance(value, str):
+        word = value.strip().lower()
+        if not word.startswith(TEXT):
+            return None if word == NONE else word
+        value = {PICTURE: lettering(value.strip()[len(TEXT) :], font)}
+    elif isinstance(value, Image.Image):
+        to_ink = pictures.tone_ink if declared.picture == "tone" else pictures.shape_ink
+        value = {PICTURE: to_ink(ImageOps.exif_transpose(value))}
+    elif isinstance(value, np.ndarray) and len(declared.arrays) == 1:
+        value = {declared.arrays[0]: value}
+    elif isinstance(value, np.ndarray) and value.dtype == bool:
+        value = {PICTURE: value * np.uint8(255)}
+    if not isinstance(value, Mapping):
+        raise InputError(
+            f"{name} should be a name, a path, a PIL image or a boolean array; "
+            f"it is {brief(value)}."
+        )
+    return _checked(name, {key: np.asarray(array) for key, array in value.items()}, declared)
+
+
+def on_grid(name: str, value: Value, shape: tuple[int, int]) -> Value:
+    """The input as a grid of this shape sees it."""
+    if isinstance(value, str):
+        return value
+    if PICTURE in value:
+        return {PICTURE: pictures.fitted(value[PICTURE], shape)}
+    rows, columns = next(iter(value.values())).shape
+    if (rows, columns) != shape:
+        raise InputError(
+            f"The {name} is {columns}x{rows} cells but the grid is {shape[1]}x{shape[0]}. "
+            "Arrays are never scaled: make size / zoom match, or leave the size out."
+        )
+    return value
+
+
+def _read(name: str, path: Path, declared: Input) -> Any:
+    if not os.path.isfile(path):
+        if path.suffix or len(path.parts) > 1 or not declared.names:
+            raise InputError(f"The {name} file {path} does not exist.")
+        raise unknown(
+            name, str(path), declared.names, f"Use {either([*declared.names, 'a file'])}."
+        )
+    match path.suffix.lower():
+        case ".npz" if declared.arrays:
+            return read_npz(path, declared.arrays)
+        case ".npy" if len(declared.arrays) > 1:
+            raise InputError(f"The {name} needs an .npz with {' and '.join(declared.arrays)}.")
+        case ".npy":
+            return read_npy(path)
+    return pictures.read(path)
+
+
+def _checked(name: str, arrays: Arrays, declared: Input) -> Arrays:
+    is_picture = declared.picture and set(arrays) == {PICTURE} and arrays[PICTURE].dtype == np.uint8
+    if not is_picture and (not arrays or set(arrays) != set(declared.arrays)):
+        wanted = " and ".join(declared.arrays)
+        raise InputError(
+            f"The {name} should hold {f'the arrays {wanted}' if wanted else 'a picture'}."
+        )
+    first = next(iter(arrays.values()))
+    for key, array in arrays.items():
+        if array.ndim != 2 or array.shape != first.shape or not array.size:
+            raise InputError(f"The {name} should be 2-D and of one shape; {key} is {array.shape}.")
+        if array.dtype.kind not in "biuf" or not (abs(array) < np.float32(1e30)).all():
+            raise InputError(f"The {name}'s {key} should hold only finite numbers.")
+    return {
+        k: a.astype(np.float32) if a.dtype.itemsize > 1 else a.copy() for k, a in arrays.items()
+    }

@@ -1,0 +1,68 @@
+"""Find the recipe in a file that Mottle wrote, or that someone typed."""
+
+import os
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from PIL.PngImagePlugin import PngImageFile
+
+from mottle import recipe_text
+from mottle.errors import InputError
+from mottle.inputs.arrays import read_npz
+from mottle.limits import MAX_PICTURE_PIXELS, MAX_RECIPE_BYTES
+from mottle.recipe_text import EMBEDDED_KEY
+
+
+def read_recipe(path: Path) -> dict[str, Any]:
+    """The values of the recipe that a file is, or carries."""
+    reader = _READERS.get(path.suffix.lower(), read_text)
+    require_file(path)
+    text = reader(path)
+    try:
+        if not text:
+            raise InputError(f"It has no recipe. {_CARRIERS}")
+        values = recipe_text.loads(text)
+        if "system" not in values:
+            raise InputError('It names no system. Add a line such as system = "gray-scott".')
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return values
+
+
+def require_file(path: Path) -> None:
+    """Refuse a path that is not a plain file."""
+    if not os.path.isfile(path):
+        raise InputError(f"{path} {'is not a file' if os.path.exists(path) else 'does not exist'}.")
+
+
+def read_text(path: Path) -> str:
+    """A text file of limited size."""
+    try:
+        if path.stat().st_size > MAX_RECIPE_BYTES:
+            raise InputError(f"{path} is past the limit of {MAX_RECIPE_BYTES // 10**6} MB.")
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8. {_CARRIERS}") from None
+
+
+def _from_png(path: Path) -> str:
+    try:
+        with PngImageFile(path) as picture:
+            # An editor may have moved the recipe behind the pixels.
+            if EMBEDDED_KEY not in picture.info and prod(picture.size) <= MAX_PICTURE_PIXELS:
+                picture.load()
+            return str(picture.info.get(EMBEDDED_KEY, ""))
+    except (OSError, SyntaxError, ValueError) as error:
+        raise InputError(f"{path} cannot be read as a PNG: {error}.") from None
+
+
+def _from_npz(path: Path) -> str:
+    stored = read_npz(path, ["recipe"], MAX_RECIPE_BYTES).get("recipe")
+    return "" if stored is None else stored.tobytes().decode(errors="replace")
+
+
+_READERS = {".png": _from_png, ".npz": _from_npz}
+_CARRIERS = "A recipe is a .toml file, or is inside a .png or .npz that Mottle wrote."

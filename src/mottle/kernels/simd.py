@@ -1,0 +1,113 @@
+"""A vector of float32 lanes for Numba, so that a kernel cannot fall back to scalar code.
+
+LLVM splits the vector into whatever registers the processor has. Every operation is one
+IEEE operation a lane, never reordered, so the bits do not depend on that split.
+Nothing here checks bounds.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 8
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+class _VectorType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name=f"float32x{LANES}")
+
+
+vector = _VectorType()
+
+
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    return builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def load(_typing: Any, array: Any, index: Any) -> Any:
+    """The lanes that start at a flat index of a contiguous float32 array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, signature, args), align=4, typ=_VECTOR)
+
+    return vector(array, types.intp), emit
+
+
+@intrinsic
+def store(_typing: Any, array: Any, index: Any, value: Any) -> Any:
+    """Write the lanes from a flat index on."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _address(context, builder, signature, args), align=4)
+
+    return types.void(array, types.intp, vector), emit
+
+
+@intrinsic
+def splat(_typing: Any, number: Any) -> Any:
+    """One number in every lane."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), args[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+    return vector(types.float32), emit
+
+
+def _call(builder: Any, name: str, args: Any) -> Any:
+    shape = ir.FunctionType(_VECTOR, [_VECTOR] * len(args))
+    function = cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.v{LANES}f32")
+    return builder.call(function, args)
+
+
+@intrinsic
+def fma(_typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, rounded once."""
+    return vector(vector, vector, vector), lambda _c, builder, _s, args: _call(builder, "fma", args)
+
+
+@intrinsic
+def negate(_typing: Any, a: Any) -> Any:
+    """-a, which costs nothing inside an fma."""
+    return vector(vector), lambda _c, builder, _s, args: builder.fneg(args[0])
+
+
+@intrinsic
+def where_less(_typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """`then` in the lanes where a < b, and `otherwise` in the rest."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", args[0], args[1]), args[2], args[3])
+
+    return vector(vector, vector, vector, vector), emit
+
+
+def _define(operation: Callable[..., Any], instruction: str) -> None:
+    @intrinsic
+    def apply(_typing: Any, a: Any, b: Any) -> Any:
+        return vector(a, b), lambda _c, builder, _s, args: getattr(builder, instruction)(*args)
+
+    @overload(operation)
+    def implementation(a: Any, b: Any) -> Any:
+        def on_vectors(a: Any, b: Any) -> Any:
+            return apply(a, b)
+
+        return on_vectors if a == b == vector else None
+
+
+_define(operator.add, "fadd")
+_define(operator.mul, "fmul")

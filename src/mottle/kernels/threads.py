@@ -1,0 +1,37 @@
+"""Spread calls to GIL-free kernels over threads."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from itertools import pairwise
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def all_cores() -> int:
+    """How many cores this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def split(length: int, parts: int) -> list[tuple[int, int]]:
+    """Cut range(length) into at most `parts` nearly equal (start, stop) spans."""
+    parts = max(1, min(parts, length))
+    return list(pairwise(length * part // parts for part in range(parts + 1)))
+
+
+@lru_cache(maxsize=4)
+def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
+    # Keyed by process, because a forked child inherits a pool but not its threads.
+    return ThreadPoolExecutor(threads, thread_name_prefix="mottle")
+
+
+def spread(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
+    """Call `work` on every item, and return the results in order."""
+    if threads == 1:
+        return [work(item) for item in items]
+    return list(_pool(threads, os.getpid()).map(work, items))

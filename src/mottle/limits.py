@@ -1,0 +1,11 @@
+"""The largest jobs and files that Mottle accepts."""
+
+MAX_CELLS = 16_384**2
+MAX_SIDE = 65_535
+MIN_ZOOM, MAX_ZOOM = 1 / 64, 4096
+MAX_STEPS = 10**9
+MAX_THREADS = 1024
+MAX_PICTURE_PIXELS = 150_000_000
+MAX_LETTERS = 500
+# Pillow, and so most Python tools, refuse a PNG with more than 64 MiB of text.
+MAX_RECIPE_BYTES = 60_000_000

@@ -1,0 +1,108 @@
+"""Turn a request into a job: a complete, valid recipe, and perhaps a state to go on from."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from mottle.errors import InputError, brief
+from mottle.inputs import Grid
+from mottle.inputs.arrays import read_npz
+from mottle.inputs.gather import on_grid
+from mottle.limits import MAX_ZOOM, MIN_ZOOM
+from mottle.options import Options, fresh_seed, within_limits
+from mottle.recipe import Event, Recipe, grid_shape
+from mottle.request import Request, gather_inputs, natural_size, only
+from mottle.system import State, System
+
+_DEFAULT_SIDE = 512
+_PROBE_SHAPE = (384, 384)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A recipe to run, the files it came from, and the state after `done` steps if saved."""
+
+    recipe: Recipe
+    sources: tuple[Path, ...] = ()
+    state: State | None = None
+    done: int = 0
+
+
+def plan(kind: type[System], request: Request) -> Job:
+    """Validate a request and decide everything that it leaves open."""
+    sources = request.sources(kind.inputs)
+    if request.path and request.path.suffix.lower() == ".npz":
+        return replace(_resumed(kind, request, request.path), sources=sources)
+    return Job(_recipe(kind, request), sources)
+
+
+def _recipe(kind: type[System], request: Request) -> Recipe:
+    values = request.merged(kind, [*kind.model_fields, *Options.model_fields, "events"])
+    system = kind(**only(values, kind.model_fields))
+    defaults = system.defaults()
+    values = defaults | values
+    options = Options(**only(values, Options.model_fields))
+    inputs = only(defaults, kind.inputs) | gather_inputs(values, kind.inputs)
+
+    zoom = options.zoom or 1.0
+    if options.feature_size is not None:
+        probe = Grid(_PROBE_SHAPE, 0, {k: v for k, v in inputs.items() if isinstance(v, str)})
+        steps = system.default_steps(probe) if options.steps is None else options.steps
+        zoom = round(options.feature_size / system.wavelength(probe, steps), 4)
+        if not MIN_ZOOM <= zoom <= MAX_ZOOM:
+            raise InputError(f"feature_size needs a zoom of {zoom}, past the limits. Change it.")
+    size = options.size or within_limits(natural_size(inputs, zoom, _DEFAULT_SIDE))
+    shape = grid_shape(size, zoom)
+    inputs = {name: on_grid(name, value, shape) for name, value in inputs.items()}
+    grid = Grid(shape, fresh_seed() if options.seed is None else options.seed, inputs, zoom)
+    system = system.fitted(grid)
+    steps = system.default_steps(grid) if options.steps is None else options.steps
+    events = _events(values.get("events", []), overridden=request.flags)
+    recipe = Recipe(system, size, zoom, steps, grid.seed, options.palette, inputs, events)
+    return _checked(recipe)
+
+
+def _checked(recipe: Recipe) -> Recipe:
+    """Raise now, and not after the run, if an event is invalid or the recipe too large."""
+    _ = recipe.eras, recipe.text
+    return recipe
+
+
+def _events(tables: Any, overridden: dict[str, Any]) -> tuple[Event, ...]:
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise InputError(f"events should be a list of tables; it is {brief(tables)}.")
+    events = [Event(**table) for table in tables]
+    return tuple(
+        Event(step=event.step, parameters=kept)
+        for event in events
+        if (kept := {k: v for k, v in event.parameters.items() if overridden.get(k) is None})
+    )
+
+
+def _resumed(kind: type[System], request: Request, path: Path) -> Job:
+    """With steps, go on from the saved state. Without, reuse it if the flags leave it valid."""
+    saved = _recipe(kind, replace(request, flags={}))
+    flags = {key: value for key, value in request.flags.items() if value is not None}
+    changes = only(flags, kind.model_fields)
+    more = Options(steps=flags.pop("steps", None)).steps
+    recipe = _recipe(kind, replace(request, flags=only(flags, flags.keys() - changes.keys())))
+    same_grid = (recipe.grid.shape, recipe.seed) == (saved.grid.shape, saved.seed)
+    same_grid &= not flags.keys() & {*kind.inputs, "text"}
+    if more is None and (changes or not same_grid):
+        return Job(_recipe(kind, request))
+    if not same_grid:
+        raise InputError(
+            f"Going on from {path} keeps its grid, seed and inputs. "
+            "Leave out --steps to grow the changed recipe afresh."
+        )
+    if changes:
+        changed = saved.eras[-1][1].changed(**changes).model_dump(include=set(changes))
+        recipe = replace(
+            recipe, events=(*recipe.events, Event(step=saved.steps, parameters=changed))
+        )
+    recipe = _checked(replace(recipe, steps=saved.steps + (more or 0)))
+    try:
+        state = saved.system.restore(read_npz(path), saved.grid)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Job(recipe, state=state, done=saved.steps)

@@ -1,0 +1,73 @@
+"""Everything needed to grow a pattern again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from mottle import recipe_text
+from mottle.declare import Declared, parameter
+from mottle.inputs import Grid, Value
+from mottle.options import within_limits
+from mottle.system import System
+
+
+class Event(Declared):
+    """A change of parameters part-way through a run."""
+
+    step: int = parameter(..., "How many steps had been taken.", ge=0)
+    parameters: dict[str, Any] = parameter(..., "The values from then on.")
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """A run with every value decided. It names no file."""
+
+    system: System
+    size: tuple[int, int]
+    zoom: float
+    steps: int
+    seed: int
+    palette: str
+    inputs: Mapping[str, Value]
+    events: tuple[Event, ...] = ()
+
+    @property
+    def grid(self) -> Grid:
+        """The grid that the system runs on."""
+        return Grid(grid_shape(self.size, self.zoom), self.seed, self.inputs, self.zoom)
+
+    @cached_property
+    def eras(self) -> list[tuple[int, System]]:
+        """Each step at which the parameters change, from 0, and the system from then on."""
+        eras = [(0, self.system)]
+        for event in sorted(self.events, key=lambda event: event.step):
+            if event.step <= self.steps:
+                eras.append((event.step, eras[-1][1].changed(**event.parameters)))
+        return eras
+
+    def values(self) -> dict[str, Any]:
+        """The recipe under the names that flags and keyword arguments use."""
+        return {
+            "system": self.system.name,
+            **self.system.model_dump(),
+            "size": f"{self.size[0]}x{self.size[1]}",
+            "zoom": self.zoom,
+            "steps": self.steps,
+            "seed": self.seed,
+            "palette": self.palette,
+            **self.inputs,
+            "events": [event.model_dump() for event in self.events] or None,
+        }
+
+    @cached_property
+    def text(self) -> str:
+        """The recipe as TOML."""
+        return recipe_text.dumps(self.values())
+
+
+def grid_shape(size: tuple[int, int], zoom: float) -> tuple[int, int]:
+    """The (rows, columns) behind a picture of (width, height)."""
+    columns, rows = (max(1, round(side / zoom)) for side in size)
+    within_limits((columns, rows), f"At zoom {zoom:.3g}, a grid")
+    return rows, columns

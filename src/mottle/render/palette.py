@@ -1,0 +1,83 @@
+"""Palettes: Mottle's own, published colour maps, or a list of colours."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ImageColor
+
+from mottle.errors import InputError, brief, unknown
+
+LEVELS = 256
+
+# Background first. Recipes name these, so a palette's colours never change.
+PALETTES = {
+    "ink": "white,black",
+    "grey": "black,white",
+    "gray": "black,white",
+    "paper": "#f6f0e2,#f1e8d4,#8d8577,#26242b,#16151a",
+    "reef": "#07222f,#0b3c4c,#1c6f78,#f0705a,#ffc9a3",
+    "lagoon": "#04182b,#0a4668,#1596a3,#8fe3cf,#f5fbe6",
+    "ember": "#12070f,#551238,#bf3332,#f7922c,#fff1b8",
+    "leopard": "#eec37d,#e2a653,#a35f22,#3a1f10,#1a0f0a",
+    "moss": "#0d1c15,#1d4229,#4f8037,#b3c95a,#f4f3c6",
+    "orchid": "#170e2e,#43226e,#9a3f9b,#ee86ab,#ffe6dd",
+    "porcelain": "#faf8f2,#dbe6f2,#6f9bd1,#1f4796,#101f57",
+    "terracotta": "#f8ecd9,#f0cfa6,#d9824f,#a23e2a,#4d1a1a",
+    "glacier": "#0b1530,#23407a,#5a8fc7,#b5dcef,#ffffff",
+    "brass": "#14110f,#3b2c1b,#8a6528,#dcb050,#fff4cf",
+}
+
+
+def palette_text(value: object) -> str:
+    """A valid palette as recipes hold it. A list of colours is joined with commas."""
+    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value).strip()
+    colours(text)
+    return text
+
+
+@lru_cache(maxsize=64)
+def colours(palette: str) -> NDArray[np.uint8]:
+    """The palette as LEVELS rows of red, green and blue. A name ending in _r is reversed."""
+    name = palette.lower()
+    if name.removesuffix("_r") in PALETTES:
+        table = _gradient(PALETTES[name.removesuffix("_r")])
+        return table[::-1] if name.endswith("_r") else table
+    return _gradient(name) if "," in name else _colour_map(palette)
+
+
+def _gradient(text: str) -> NDArray[np.uint8]:
+    words = [word.strip() for word in re.split(r",(?![^(]{0,40}\))", text) if word.strip()]
+    if not 2 <= len(words) <= LEVELS:
+        raise InputError(f"A palette needs 2 to {LEVELS} colours, as in navy,#ffd166.")
+    stops = np.array([_colour(word) for word in words])
+    # Whole numbers, so that no machine rounds differently.
+    below, share = np.divmod(np.arange(LEVELS) * (len(stops) - 1), LEVELS - 1)
+    above, share = np.minimum(below + 1, len(stops) - 1), share[:, None]
+    mixed = stops[below] * (LEVELS - 1 - share) + stops[above] * share
+    return np.asarray((mixed + (LEVELS - 1) // 2) // (LEVELS - 1), np.uint8)
+
+
+def _colour(word: str) -> tuple[int, ...]:
+    try:
+        rgb = ImageColor.getrgb(f"#{word}" if re.fullmatch("[0-9a-f]{6}", word) else word)
+    except ValueError:
+        raise unknown("colour", word, ImageColor.colormap, "Use a CSS name or #rrggbb.") from None
+    return tuple(min(channel, 255) for channel in rgb[:3])
+
+
+def _colour_map(name: str) -> NDArray[np.uint8]:
+    import cmap
+
+    catalog = cmap.Colormap.catalog()
+    base = re.sub("_r$", "", name, flags=re.IGNORECASE)
+    names = {key.lower(): key for key in catalog}
+    if base.lower() not in names:
+        way_out = "See `mottle palettes`, or give two or more colours, as in navy,#ffd166."
+        raise unknown("palette", name, [*PALETTES, *names], way_out)
+    key = base if base in names.values() else names[base.lower()]
+    if catalog[key].license == "UNKNOWN":
+        raise InputError(f"The colour map {brief(name)} has no known licence. Pick another.")
+    table = cmap.Colormap(key)(np.linspace(0, 1, LEVELS))[:, :3]
+    return np.asarray(np.rint(255 * (table if base == name else table[::-1])), np.uint8)

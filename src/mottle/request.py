@@ -1,0 +1,105 @@
+"""Merge what was asked for: defaults < preset < recipe file < flags."""
+
+import warnings
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from math import sqrt
+from pathlib import Path
+from typing import Any
+
+from mottle.errors import InputError, MottleWarning, brief, unknown
+from mottle.inputs import Input, Value
+from mottle.inputs.gather import TEXT, gather, names_a_file
+from mottle.inputs.grid import PICTURE
+from mottle.presets import preset_named
+
+Values = dict[str, Any]
+
+_LONGEST_SIDE = 8
+
+
+@dataclass(frozen=True)
+class Request:
+    """Values that a user gave: in a recipe file, and as flags or keyword arguments."""
+
+    flags: Values
+    stored: Values
+    path: Path | None = None
+
+    def merged(self, kind: type[Any], known: Collection[str]) -> Values:
+        """One layer over another. `kind` has the `inputs` and presets; `known` are other keys."""
+        keys = [*known, *kind.inputs, "preset", "font"] + ["text"] * ("mask" in kind.inputs)
+        try:
+            stored = _layer(self.stored, keys)
+            _refuse_paths(stored, kind.inputs)
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
+        flags = _layer(self.flags, keys)
+        name = flags.pop("preset", stored.pop("preset", None))
+        preset = {} if name is None else preset_named(kind, name).values
+        if preset and preset.keys() <= stored.keys():
+            warning = f"The preset {name} changes nothing: {self.path} already sets its values."
+            warnings.warn(warning, MottleWarning, stacklevel=2)
+        merged: Values = {}
+        for layer in (preset, stored, flags):
+            if layer.keys() & {"zoom", "feature_size"}:
+                merged = {k: v for k, v in merged.items() if k not in ("zoom", "feature_size")}
+            merged |= layer
+        return merged
+
+    def sources(self, inputs: Mapping[str, Input]) -> tuple[Path, ...]:
+        """The files that the request reads, which no output may replace."""
+        named = [self.flags[k] for k in inputs if names_a_file(self.flags.get(k), inputs[k])]
+        return tuple(Path(p).absolute() for p in (self.path, self.flags.get("font"), *named) if p)
+
+
+def gather_inputs(values: Values, inputs: Mapping[str, Input]) -> dict[str, Value]:
+    """The content of each input that has a value."""
+    gathered = {
+        name: gather(name, values[name], declared, values.get("font"))
+        for name, declared in inputs.items()
+        if name in values
+    }
+    return {name: value for name, value in gathered.items() if value is not None}
+
+
+def natural_size(inputs: Mapping[str, Value], zoom: float, side: int) -> tuple[int, int]:
+    """The size that suits the inputs: an array's own, or a picture's aspect at side² pixels."""
+    contents = [value for value in inputs.values() if isinstance(value, dict)]
+    for content in contents:
+        if PICTURE not in content:
+            rows, columns = next(iter(content.values())).shape
+            return max(1, round(columns * zoom)), max(1, round(rows * zoom))
+    if not contents:
+        return side, side
+    rows, columns = contents[-1][PICTURE].shape
+    stretch = min(max(sqrt(columns / rows), 1 / _LONGEST_SIDE), _LONGEST_SIDE)
+    return round(side * stretch), round(side / stretch)
+
+
+def only(values: Mapping[str, Any], keys: Collection[str]) -> Values:
+    """The values that have these keys."""
+    return {key: value for key, value in values.items() if key in keys}
+
+
+def _layer(values: Values, keys: list[str]) -> Values:
+    layer = {key: value for key, value in values.items() if value is not None}
+    for key in layer:
+        if key not in keys:
+            raise unknown("option", key, keys, "The command's --help lists the options.")
+    for one, other in (("zoom", "feature_size"), ("mask", "text")):
+        if one in layer and other in layer:
+            raise InputError(f"Give {one} or {other}, not both.")
+    if "text" in layer:
+        layer["mask"] = f"{TEXT}{layer.pop('text')}"
+    return layer
+
+
+def _refuse_paths(stored: Values, inputs: Mapping[str, Input]) -> None:
+    """Recipes come from strangers, so they may not make Mottle open a file."""
+    for name, value in stored.items():
+        if name == "font" or (name in inputs and names_a_file(value, inputs[name])):
+            way_out = f"A recipe cannot name a file; pass it with --{name}."
+            if name in inputs and not Path(value).suffix:
+                raise unknown(name, value, inputs[name].names, way_out)
+            raise InputError(f"{name} is {brief(value)}. {way_out}")

@@ -1,0 +1,119 @@
+"""The interface of a system: a picture that develops, step by step."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mottle.declare import Declared
+from mottle.errors import InputError, unknown
+from mottle.inputs import Grid, Input
+
+State = dict[str, NDArray[Any]]
+"""Named arrays. A name with a leading underscore is working memory, which is never saved."""
+
+_SYSTEMS: dict[str, type["System"]] = {}
+
+
+@dataclass(frozen=True)
+class Report:
+    """How a run ended: one word, advice if it went badly, and the system's own figures."""
+
+    status: str = "done"
+    note: str = ""
+    figures: dict[str, Any] = field(default_factory=dict)
+
+
+class System(Declared):
+    """A rule whose fields are its parameters.
+
+    Subclasses give a `name`, `start`, `advance` and `field`; the rest is optional. Advancing
+    by a steps and then b must equal advancing by a + b, bit for bit, for any thread count.
+    """
+
+    name: ClassVar[str]
+    inputs: ClassVar[Mapping[str, Input]] = {}
+    smooth: ClassVar[bool] = True
+    """Whether zooming interpolates the field, or shows each cell as a square."""
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        if "name" in vars(cls):
+            _SYSTEMS[cls.name] = cls
+
+    @abstractmethod
+    def start(self, grid: Grid) -> State:
+        """The state at step 0."""
+
+    @abstractmethod
+    def advance(self, state: State, steps: int, threads: int) -> None:
+        """Move the state on, in place."""
+
+    @abstractmethod
+    def field(self, state: State) -> NDArray[np.float32]:
+        """The state as values from 0 (background) to 1, indexed [row, column]."""
+
+    def array(self, state: State) -> NDArray[Any]:
+        """The main array, as `.npy` files hold it."""
+        return self.field(state)
+
+    def defaults(self) -> dict[str, Any]:
+        """Shared options and inputs that suit these parameters."""
+        return {}
+
+    def default_steps(self, grid: Grid) -> int:
+        """How long to run when neither the user nor a preset says."""
+        return 100
+
+    def fitted(self, grid: Grid) -> Self:
+        """This system with every value that was left open filled in."""
+        return self
+
+    def wavelength(self, grid: Grid, steps: int) -> float:
+        """The size in cells of the features that a run would grow."""
+        raise InputError(f"{self.name} has no wavelength for feature_size to set. Use zoom.")
+
+    def report(self, state: State) -> Report:
+        """Judge the final state."""
+        return Report()
+
+    def restore(self, saved: State, grid: Grid) -> State:
+        """Check a state read from a file. Kernels trust the shapes that they are given."""
+        models = savable(self.start(grid))
+        for name, model in models.items():
+            array = saved.get(name)
+            if array is None or array.shape != model.shape or array.dtype != model.dtype:
+                raise InputError(f"The saved array {name!r} does not match the saved recipe.")
+            if array.dtype.kind == "f" and not np.isfinite(array).all():
+                raise InputError(f"The saved array {name!r} holds values that are not finite.")
+        return {name: saved[name] for name in models}
+
+    @property
+    def wraps(self) -> bool:
+        """Whether opposite edges meet, so that the picture tiles."""
+        return getattr(self, "edges", None) == "wrap"
+
+    def changed(self, **values: Any) -> Self:
+        """A validated copy with some parameters replaced."""
+        return type(self)(**self.given() | values)
+
+
+def savable(state: State) -> State:
+    """A state without its working memory."""
+    return {name: array for name, array in state.items() if not name.startswith("_")}
+
+
+def all_systems() -> Mapping[str, type[System]]:
+    """Every system defined so far, by name."""
+    return _SYSTEMS
+
+
+def system_named(name: object) -> type[System]:
+    """The system that a command or recipe calls `name`."""
+    key = str(name).strip().lower().replace("_", "-")
+    if key not in _SYSTEMS:
+        raise unknown("system", str(name), _SYSTEMS)
+    return _SYSTEMS[key]

@@ -1,0 +1,223 @@
+"""Gray-Scott reaction-diffusion."""
+
+from dataclasses import replace
+from math import floor, hypot, log10, sqrt
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import model_validator
+
+from mottle.declare import parameter
+from mottle.errors import InputError, RunError
+from mottle.inputs import MASK, Grid, Input
+from mottle.kernels import spectrum
+from mottle.kernels.threads import all_cores
+from mottle.presets import presets_of
+from mottle.system import Report, State, System
+from mottle.systems.gray_scott_starts import STARTS, seed_region
+
+_UNIFORM = 0.005
+"""A state whose v spans less than this shows no pattern."""
+_MOST_DIFFUSION = 100
+
+
+class GrayScott(System):
+    """Gray-Scott reaction-diffusion: spots, stripes, corals and waves.
+
+        du/dt = Du ∇²u − u v² + feed (1 − u)
+        dv/dt = Dv ∇²v + u v² − (feed + kill) v
+
+    After Gray and Scott (1984) and Pearson (1993). Forward Euler in float32.
+    """
+
+    name: ClassVar = "gray-scott"
+    inputs: ClassVar = {
+        "start": Input(
+            "A named start, a picture, text:WORD, or an .npz of u and v.",
+            names=tuple(STARTS),
+            arrays=("u", "v"),
+        ),
+        "mask": MASK,
+    }
+
+    feed: float = parameter(0.035, "How fast u is supplied.", ge=0, le=1, slider=(0, 0.1))
+    kill: float = parameter(0.06, "How fast v is removed.", ge=0, le=1, slider=(0.03, 0.075))
+    du: float = parameter(0.2, "Diffusion of u.", ge=0, slider=(0.05, 0.4))
+    dv: float = parameter(0.1, "Diffusion of v.", ge=0, slider=(0.025, 0.2))
+    dx: float = parameter(
+        1.0, "A cell's width, for du and dv in physical units.", ge=1e-12, le=1e12
+    )
+    dt: float | None = parameter(
+        None, "The time step. Default: 1, or less if 1 is unstable.", ge=1e-4, le=100
+    )
+    clip: bool = parameter(False, "Clip u and v to [0, 1] after each step.")
+    edges: Literal["wrap", "reflect"] = parameter("wrap", "Tile seamlessly, or let nothing cross.")
+    stencil: Literal[5, 9] = parameter(5, "Points in the Laplacian; 9 is rounder and slower.")
+    show: Literal["u", "v"] = parameter("v", "Which chemical the picture shows.")
+
+    @model_validator(mode="after")
+    def _stable(self) -> Self:
+        if max(self._diffusion) > _MOST_DIFFUSION:
+            raise InputError(
+                f"du / dx² and dv / dx² may be at most {_MOST_DIFFUSION}; one is "
+                f"{max(self._diffusion):.3g}. Use one set of units, as in "
+                "--du 2e-5 --dv 1e-5 --dx 0.01."
+            )
+        if self.dt is not None and self.dt > (limit := self.stability_limit()):
+            raise InputError(
+                f"dt = {self.dt:g} is unstable: the limit for these parameters is "
+                f"{_round_down(limit, 3):g}. Use a smaller dt, or leave it out."
+            )
+        return self
+
+    @property
+    def _diffusion(self) -> tuple[float, float]:
+        return self.du / (self.dx * self.dx), self.dv / (self.dx * self.dx)
+
+    def stability_limit(self, *also: tuple[float, float]) -> float:
+        """The dt past which a checkerboard grows on a uniform state, or on these (u, v)."""
+        states = [(1.0, 0.0), *also]
+        loss = self.feed + self.kill
+        if self.feed > 0 and self.feed >= 4 * loss * loss:
+            v = (self.feed + sqrt(self.feed * (self.feed - 4 * loss * loss))) / (2 * loss)
+            states.append((loss / v, v))
+        du, dv = (d * (8 if self.stencil == 5 else 16 / 3) for d in self._diffusion)
+        jacobians = [
+            [[-du - v * v - self.feed, -2 * u * v], [v * v, -dv + 2 * u * v - loss]]
+            for u, v in states
+        ]
+        return 2 / max(float(np.abs(np.linalg.eigvals(jacobians)).max()), 1e-9)
+
+    def defaults(self) -> dict[str, Any]:
+        """The start decides whether anything lives, so borrow the nearest preset's."""
+        nearest = presets_of(GrayScott)[self.nearest_preset(clip=self.clip)]
+        return {"start": nearest.values["start"], "palette": "lagoon"}
+
+    def default_steps(self, grid: Grid) -> int:
+        return 10_000
+
+    def fitted(self, grid: Grid) -> Self:
+        if self.dt is not None:
+            return self
+        start = grid.inputs.get("start")
+        hottest = (0.0, 0.4)  # The middle of a spot.
+        if start == "sprinkle" and not self.clip:
+            hottest = (0.0, 0.8)  # What a clump of seeds keeps up for several steps.
+        elif isinstance(start, dict) and "v" in start:
+            burnt = float(np.abs(start["v"] * (1 + start["u"] * start["v"].clip(0, 1))).max())
+            hottest = (0.0, max(0.4, burnt if burnt > 0.7 else 0))
+        dt = _round_down(min(1, 0.95 * self.stability_limit(hottest)), 1)
+        return self.changed(dt=max(dt, 1e-4))
+
+    def start(self, grid: Grid) -> State:
+        now = np.zeros((2, *grid.shape), np.float32)
+        u, v = now
+        u.fill(1)
+        start = grid.inputs["start"]
+        if isinstance(start, str):
+            scale = max(0.25, sqrt(self._diffusion[0] / 0.2))
+            STARTS[start](u, v, grid.seed, round(scale, 3))
+        elif (region := grid.region("start")) is not None:
+            seed_region(u, v, region, grid.seed)
+        else:
+            u[:], v[:] = start["u"], start["v"]
+        state: State = {"u": u, "v": v, "_now": now}
+        if (inside := grid.inside()) is not None:
+            np.copyto(u, 1, where=~inside)
+            v *= inside
+            state["inside"] = inside
+        return state
+
+    def advance(self, state: State, steps: int, threads: int) -> None:
+        from mottle.kernels.gray_scott import Rule, advance
+
+        assert self.dt is not None
+        if "_now" not in state:
+            state["_now"] = np.stack([state.pop("u"), state.pop("v")])
+        if "_spare" not in state:
+            state["_spare"] = np.empty_like(state["_now"])
+        rule = Rule(
+            self.feed,
+            self.kill,
+            *self._diffusion,
+            self.dt,
+            self.stencil == 9,
+            self.wraps,
+            self.clip,
+        )
+        now, spare = advance(
+            state["_now"], state["_spare"], state.get("inside"), rule, steps, threads
+        )
+        state.update(u=now[0], v=now[1], _now=now, _spare=spare)
+        # A blow-up spreads a cell a step and never heals, so a sample soon sees it.
+        self._require_finite(now[1, ::16])
+
+    def _require_finite(self, values: NDArray[np.float32]) -> None:
+        if not (values.min() > -1e6 and values.max() < 1e6):
+            raise RunError(
+                f"The run blew up: u and v are no longer finite at dt = {self.dt:g}. "
+                "Use a smaller --dt, or --clip."
+            )
+
+    def array(self, state: State) -> NDArray[Any]:
+        return state["v"]
+
+    def field(self, state: State) -> NDArray[np.float32]:
+        values = state[self.show]
+        low, high = values.min(), values.max()
+        if high - low < _UNIFORM:
+            return values.clip(0, 1)
+        field: NDArray[np.float32] = values - low
+        field /= high - low
+        return field
+
+    def wavelength(self, grid: Grid, steps: int) -> float:
+        if grid.inputs["start"] == "square":  # It would leave most of the probe empty.
+            grid = replace(grid, inputs={"start": self.defaults()["start"]})
+        probe = self.changed(edges="wrap").fitted(grid)
+        state = probe.start(replace(grid, inputs={"start": grid.inputs["start"]}))
+        probe.advance(state, min(max(steps, 1000), 20_000), all_cores())
+        if np.ptp(state["v"]) < _UNIFORM:
+            raise InputError(f"There are no features for feature_size to scale. {self._advice()}")
+        return spectrum.wavelength(state[self.show])
+
+    def report(self, state: State) -> Report:
+        v = state["v"]
+        self._require_finite(state["u"])
+        self._require_finite(v)
+        figures: dict[str, Any] = {
+            "dt": self.dt,
+            "mean": float(v.mean(dtype=np.float64)),
+            "std": float(v.std()),
+        }
+        if np.ptp(v) >= _UNIFORM:
+            return Report("alive", figures=figures)
+        figures["nearest_preset"] = self.nearest_preset()
+        return Report(
+            "died", f"The pattern died: the grid ended uniform. {self._advice()}", figures
+        )
+
+    def nearest_preset(self, clip: bool | None = None) -> str:
+        """The preset whose feed and kill are closest. Kill has the narrower living range."""
+        distances = {
+            name: hypot(p.values["feed"] - self.feed, 2 * (p.values["kill"] - self.kill))
+            for name, p in presets_of(GrayScott).items()
+            if clip is None or p.values.get("clip", False) <= clip
+        }
+        return min(distances, key=distances.__getitem__)
+
+    def _advice(self) -> str:
+        name = self.nearest_preset()
+        preset = presets_of(GrayScott)[name].values
+        if 0 < self._diffusion[0] < 1e-3:
+            return f"For du and dv in physical units, give --dx too. Or try --preset {name}."
+        return (
+            f"The nearest living preset is {name} (feed {preset['feed']}, kill {preset['kill']}, "
+            f"start {preset['start']}, on 128x128 cells or more)."
+        )
+
+
+def _round_down(value: float, digits: int) -> float:
+    places = digits - 1 - floor(log10(value))
+    return round(floor(value * 10.0**places) / 10.0**places, places)

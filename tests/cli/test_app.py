@@ -1,0 +1,79 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+QUICK = "gray-scott --size 40x30 --steps 20"
+
+
+def test_help_does_not_import_numba():
+    script = (
+        "import sys, mottle.cli.app as a; a.main(['--help']); assert 'numba' not in sys.modules"
+    )
+    assert b"gray-scott" in subprocess.check_output([sys.executable, "-c", script])
+
+
+def test_without_an_output_each_run_gets_a_new_png_and_seed(cli):
+    first, second = cli(QUICK), cli(QUICK)
+    assert first["seed"] != second["seed"]
+    assert sorted(map(str, Path().iterdir())) == ["gray-scott-001.png", "gray-scott-002.png"]
+
+
+def test_the_seed_is_printed_unless_quiet(cli):
+    assert "seed 12," in cli.attempt(f"{QUICK} --seed 12")[1]
+    assert cli.attempt(f"{QUICK} --quiet") == (0, "", "")
+
+
+def test_npy_holds_v_by_row_and_column(cli):
+    cli(f"{QUICK} --show u -o a.NPY -o a.npz")
+    assert np.load("a.NPY").shape == (30, 40)
+    assert np.array_equal(np.load("a.NPY"), np.load("a.npz")["v"])
+
+
+def test_presets_are_listed(cli):
+    assert "coral" in cli.attempt("presets")[1]
+    assert len(json.loads(cli.attempt("presets gray-scott --json")[1])["gray-scott"]) == 25
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--preset corral", "Did you mean 'coral'"),
+        ("--feed nan", "finite"),
+        ("--kill -0.1", "greater than or equal to 0"),
+        ("--edges dead", "'wrap' or 'reflect'"),
+        ("--dt 5", "limit"),
+        ("--dx 0.01", "one set of units"),
+        ("--size 16385x16384", "past the limit"),
+        ("--size 9000 --zoom 0.5", "past the limit"),
+        ("--size 0", "at least 1"),
+        ("--size big", "1920x1080"),
+        ("--zoom 2 --feature-size 30", "not both"),
+        ("--mask hart", "Did you mean 'heart'"),
+        ("--mask gone.png", "does not exist"),
+        ("--threads 0", "threads"),
+        ("--fed 1", "--fed"),
+        ("--steps 999999999 -o no/a.png", "folder no does not exist"),
+        ("--steps 999999999 -o a.xyz", "should end in"),
+    ],
+)
+def test_bad_input_is_plain_and_harmless(cli, flags, cause):
+    Path("old.png").write_text("kept")
+    assert cause in cli.fails(f"gray-scott {flags} -o old.png")
+    assert [path.read_text() for path in Path().iterdir()] == ["kept"]
+
+
+def test_an_input_is_never_overwritten(cli):
+    cli(f"{QUICK} -o a.png")
+    Path("link.png").symlink_to("a.png")
+    for line in ("run a.png -o ./a.png", "run a.png -o link.png", f"{QUICK} --mask a.png -o a.png"):
+        assert "is an input" in cli.fails(line)
+
+
+def test_a_blow_up_exits_with_1_and_writes_nothing(cli):
+    np.savez("hot.npz", u=np.ones((9, 9)), v=np.full((9, 9), 9))
+    assert "blew up" in cli.fails("gray-scott --start hot.npz --dt 1 -o a.png", status=1)
+    assert not Path("a.png").exists()

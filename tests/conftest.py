@@ -1,0 +1,52 @@
+import json
+import re
+import shlex
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from mottle.cli.app import main
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@dataclass
+class Cli:
+    capsys: pytest.CaptureFixture
+
+    def attempt(self, line):
+        status = main(shlex.split(line))
+        out, err = self.capsys.readouterr()
+        return status, out, re.sub(r"mottle: Compiling.*\n", "", err)
+
+    def __call__(self, line):
+        """Run a command that must succeed, and return its --json figures."""
+        status, out, err = self.attempt(f"{line} --json")
+        assert status == 0, err
+        return json.loads(out)
+
+    def fails(self, line, status=2):
+        """Run a command that must fail in one or two plain lines, and return them."""
+        got, out, err = self.attempt(line)
+        assert (got, out) == (status, ""), err
+        assert 1 <= len(err.splitlines()) <= 2
+        return err
+
+
+@pytest.fixture
+def cli(capsys):
+    return Cli(capsys)

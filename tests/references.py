@@ -1,0 +1,29 @@
+"""Slow, readable forms of every kernel."""
+
+import numpy as np
+
+
+def laplacian(a, edges, stencil):
+    p = np.pad(a, 1, mode="wrap" if edges == "wrap" else "edge")
+    sides = p[:-2, 1:-1] + p[2:, 1:-1] + p[1:-1, :-2] + p[1:-1, 2:]
+    corners = p[:-2, :-2] + p[:-2, 2:] + p[2:, :-2] + p[2:, 2:]
+    return sides - 4 * a if stencil == 5 else (4 * sides + corners - 20 * a) / 6
+
+
+def gray_scott(s, u, v, steps, inside=True):
+    u, v = u.astype(float), v.astype(float)
+    for _ in range(steps):
+        du = s.du / s.dx**2 * laplacian(u, s.edges, s.stencil) - u * v * v + s.feed * (1 - u)
+        dv = s.dv / s.dx**2 * laplacian(v, s.edges, s.stencil) + u * v * v - (s.feed + s.kill) * v
+        u, v = u + s.dt * du, (v + s.dt * dv) * inside
+        if s.clip:
+            u, v = u.clip(0, 1), v.clip(0, 1)
+    return u, v
+
+
+def peak_wavelength(picture):
+    """From the power-weighted mean frequency round the spectrum's peak."""
+    power = np.abs(np.fft.fft2(picture - picture.mean())) ** 2
+    radius = np.hypot(*np.meshgrid(*map(np.fft.fftfreq, picture.shape), indexing="ij"))
+    near = np.abs(radius / radius.flat[power.argmax()] - 1) < 0.4
+    return 1 / np.average(radius[near], weights=power[near])

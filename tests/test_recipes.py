@@ -1,0 +1,97 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from mottle import GrayScott, grow
+
+SMALL = "gray-scott --size 90x70 --seed 5"
+
+
+def pixels(path):
+    with Image.open(path) as image:
+        return np.asarray(image)
+
+
+@pytest.mark.parametrize("carrier", ["a.png", "a.toml", "a.npz"])
+def test_a_recipe_regrows_the_pixels_without_its_inputs(cli, carrier):
+    Image.radial_gradient("L").save("logo.png")
+    cli(
+        "gray-scott --preset coral --mask logo.png --start text:Hi --size 201x150 --zoom 1.5 "
+        "--steps 400 -o a.png -o a.toml -o a.npz"
+    )
+    Path("logo.png").unlink()
+    cli(f"run {carrier} -o b.png")
+    assert np.array_equal(pixels("a.png"), pixels("b.png"))
+    assert "logo" not in Path("a.toml").read_text()
+    assert cli(f"run {carrier} --size 300x100")["grid"] == [200, 67]
+
+
+def test_an_array_start_travels_in_the_recipe(cli):
+    cli(f"{SMALL} --steps 150 -o half.npz")
+    cli(f"{SMALL} --steps 250 -o whole.npy")
+    cli("gray-scott --start half.npz --steps 100 -o a.png")
+    Path("half.npz").unlink()
+    cli("run a.png -o b.npy")
+    assert np.array_equal(np.load("b.npy"), np.load("whole.npy"))
+
+
+def test_going_on_with_new_parameters_is_recorded(cli):
+    cli(f"{SMALL} --steps 100 -o a.npz")
+    assert cli("run a.npz --steps 60 --feed 0.05 -o b.toml -o b.npy")["steps"] == 160
+    cli("run b.toml -o c.npy")
+    by_hand = grow(GrayScott(feed=0.05), start="a.npz", steps=60).array
+    assert np.array_equal(np.load("b.npy"), by_hand)
+    assert np.array_equal(np.load("c.npy"), by_hand)
+    assert "keeps its grid" in cli.fails("run a.npz --steps 5 --size 30")
+
+
+def test_defaults_then_preset_then_recipe_then_flags():
+    Path("r.toml").write_text('system = "gray-scott"\npreset = "turing"\nkill = 0.061\ndu = 0.12')
+    system = grow("r.toml", du=0.11, size=32, steps=0).system
+    assert (system.stencil, system.feed, system.kill, system.du) == (5, 0.04, 0.061, 0.11)
+
+
+def test_values_are_validated_only_once_merged():
+    assert grow("gray-scott", preset="turing", dt=2, size=32, steps=0).system.dt == 2
+
+
+def test_a_recipe_typed_on_windows():
+    text = '\ufeff# mine\r\n\r\nSystem = "Gray-Scott"\r\nEDGES = "Reflect"\r\nsize = "40 X 30"\r\n'
+    Path("R.TOML").write_bytes(text.encode())
+    pattern = grow("R.TOML", steps=0)
+    assert (pattern.system.edges, pattern.array.shape) == ("reflect", (30, 40))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("fead = 0.03", "Did you mean 'feed'"),
+        ("format_version = 2", "Upgrade"),
+        ("feed = nan", "finite"),
+        ("feed = true", "cannot be true"),
+        ("feed = 0,03", "line 2"),
+        ("feed = 0.03\nFeed = 0.04", "twice"),
+        ('mask = "logo.png"', "cannot name a file"),
+        ('text = "A"\nfont = "a.ttf"', "cannot name a file"),
+        ('start = "blob"', "Did you mean 'blobs'"),
+        ("[parameters]\nfeed = 0.03", "no table"),
+        ('[mask.picture]\ndtype = "uint8"\nshape = [99999, 99999]\ndata = ""', "intact"),
+        ("[[events]]\nstep = 1\nparameters = {feed = -1}", "feed"),
+    ],
+)
+def test_a_bad_recipe_names_the_cause(cli, line, cause):
+    Path("r.toml").write_text(f'system = "gray-scott"\n{line}\n')
+    assert cause in cli.fails("run r.toml")
+
+
+def test_a_state_that_contradicts_its_recipe_is_refused(cli):
+    cli(f"{SMALL} --steps 1 -o a.npz")
+    np.savez("b.npz", **{**np.load("a.npz"), "v": np.zeros((2, 2), np.float32)})
+    assert "does not match" in cli.fails("run b.npz --steps 1")
+
+
+def test_pickles_are_never_loaded(cli):
+    np.savez("p.npz", u=np.array([[{}]]), v=np.zeros((1, 1)))
+    assert "cannot be read" in cli.fails("gray-scott --start p.npz")
