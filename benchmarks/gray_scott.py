@@ -1,0 +1,73 @@
+"""Cell updates a second, on a pattern that fills the grid."""
+
+import re
+import tracemalloc
+from functools import partial
+
+import numba
+import numpy as np
+
+import mottle
+from benchmarks import gray_scott_peers as peers
+from benchmarks.measure import Row, figure, race, times
+from mottle.kernels import gray_scott as kernel
+
+
+def grown(side):
+    tile = mottle.grow(mottle.GrayScott(), size=128, steps=2000, seed=1).state
+    return [np.tile(tile[name], (side // 128,) * 2) for name in "uv"]
+
+
+def with_mottle(u, v, threads=1, **options):
+    pattern = mottle.grow(mottle.GrayScott(), size=len(u), steps=0, **options)
+    pattern.state.update(u=u.copy(), v=v.copy())
+    return lambda steps: pattern.system.advance(pattern.state, steps, threads)
+
+
+def rates(side, makers, slow=()):
+    """Millions of cell updates a second. The slow contenders take fewer steps."""
+    u, v = grown(side)
+    steps = {name: max(4, 2 ** (26 if name in slow else 30) // side**2) for name in makers}
+    runs = {name: partial(make(u, v), steps[name]) for name, make in makers.items()}
+    return {name: steps[name] * side**2 / best / 1e6 for name, best in race(runs, 4).items()}
+
+
+def vector_instructions():
+    """Count packed fused multiply-adds in the inner loop's assembly."""
+    loop = numba.njit(kernel._step_two_rows.py_func)
+    floats = np.zeros(4096, np.float32)
+    loop(floats, 64, 512, 32, 8, floats, None, None, None, None, 0, 0)
+    packed = r"fml[as]\s+(v\d+\.4s|z\d+\.s)|fml[as]\.4s|vfn?madd\d+ps"
+    return len(re.findall(packed, loop.inspect_asm(loop.signatures[0])))
+
+
+def rows():
+    slow = {
+        "scalar C": peers.with_scalar_c,
+        "py-pde": peers.with_py_pde,
+        "np.roll": peers.with_roll,
+    }
+    fast = {
+        "pystencils": peers.with_pystencils,
+        "Devito": peers.with_devito,
+    }
+    for side, target in ((256, "1.0×"), (4096, "1.25×")):
+        rate = rates(side, {"Mottle": with_mottle, **fast, **slow}, slow)
+        ours, best = rate.pop("Mottle"), max(rate[name] for name in fast)
+        others = "; ".join(f"{name} {figure(value)}" for name, value in rate.items())
+        yield Row(f"{side}², one thread", f"{figure(ours)} M/s", others, times(ours / best), target)
+    for side in (128, 384, 1024, 4096):
+        rate = rates(side, {n: partial(with_mottle, threads=n) for n in (1, 2)})
+        yield Row(
+            f"{side}², two threads",
+            f"{figure(rate[2])} M/s",
+            f"one thread {figure(rate[1])}",
+            times(rate[2] / rate[1]),
+            "1.7×" if side >= 1024 else "1×",
+        )
+    tracemalloc.start()
+    mottle.grow(mottle.GrayScott(), size=4096, steps=32, seed=1)
+    peak = tracemalloc.get_traced_memory()[1] / 4096**2
+    tracemalloc.stop()
+    yield Row("4096², peak memory", f"{peak:.1f} bytes a cell", target="24")
+    yield Row("Vector multiply-adds in the inner loop", str(vector_instructions()), target="some")
