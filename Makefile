@@ -8,6 +8,7 @@ demo: .venv/installed
 	$(BIN)/mottle gray-scott --preset coral --text Mottle --size 1600x500 -o demo/lettering.png
 	$(BIN)/mottle gray-scott --preset rho --size 1024 --zoom 2 -o demo/foam.png
 	$(BIN)/mottle gray-scott --preset xi --size 1024 --zoom 2 -o demo/spirals.png
+	$(BIN)/mottle maze --mask heart --page A4 -o demo/maze.pdf --solution demo/maze-key.pdf
 
 test: .venv/installed-test
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """Slow, readable forms of every kernel."""
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
 
 def laplacian(a, edges, stencil):
@@ -27,3 +28,21 @@ def peak_wavelength(picture):
     radius = np.hypot(*np.meshgrid(*map(np.fft.fftfreq, picture.shape), indexing="ij"))
     near = np.abs(radius / radius.flat[power.argmax()] - 1) < 0.4
     return 1 / np.average(radius[near], weights=power[near])
+
+
+def amari_step(s, walls, stimulus, inside=True):
+    def spread(strength, decay):
+        mode = "wrap" if s.edges == "wrap" else "constant"
+        return (
+            strength * np.pi / decay * gaussian_filter(1.0 * walls, (2 * decay) ** -0.5, mode=mode)
+        )
+
+    coupling = spread(s.excitation, s.excitation_decay) - spread(s.inhibition, s.inhibition_decay)
+    return (s.resting + coupling + stimulus > 0) & inside
+
+
+def amari_at_rest(s, walls, stimulus, inside=True):
+    steps = 0
+    while not np.array_equal(after := amari_step(s, walls, stimulus, inside), walls):
+        walls, steps = after, steps + 1
+    return walls, steps

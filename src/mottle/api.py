@@ -3,18 +3,25 @@
 import os
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 from mottle.declare import Declared, parameter
 from mottle.errors import InputError, MottleWarning, brief
 from mottle.inputs.saved import read_recipe
 from mottle.kernels.threads import all_cores
 from mottle.limits import MAX_THREADS
+from mottle.mazes.design import Design
+from mottle.mazes.recipe import MazeJob, MazeRecipe
 from mottle.pattern import Pattern, Progress, run
-from mottle.plan import plan
+from mottle.plan import Job, plan
 from mottle.recipe import Recipe
 from mottle.request import Request
-from mottle.system import System, system_named
+from mottle.system import System, all_systems, system_named
+
+if TYPE_CHECKING:
+    from mottle.mazes.maze import Maze
+
+Kind = type[System] | type[Design]
 
 
 class Effort(Declared):
@@ -28,14 +35,18 @@ class Effort(Declared):
         return self.threads or all_cores()
 
 
+@overload
+def grow(source: System | Recipe, /, **options: Any) -> Pattern: ...
+@overload
+def grow(source: MazeRecipe | str | os.PathLike[str], /, **options: Any) -> "Pattern | Maze": ...
 def grow(
-    source: System | Recipe | str | os.PathLike[str],
+    source: object,
     /,
     *,
     threads: int | None = None,
     progress: Progress | None = None,
     **options: Any,
-) -> Pattern:
+) -> "Pattern | Maze":
     """Grow a pattern from a system, a system's name, a recipe, or a file that carries one.
 
     The options are the command line's, with underscores: `size=(512, 256)`, `steps`, `seed`,
@@ -43,23 +54,61 @@ def grow(
     parameter of the system. `progress` is called with the steps done and the total.
     """
     cores = Effort(threads=threads).cores
-    pattern = run(plan(*open_source(source, options)), cores, progress)
-    if pattern.report.note:
-        warnings.warn(pattern.report.note, MottleWarning, stacklevel=2)
-    return pattern
+    result = carry_out(prepare(*open_source(source, options)), cores, progress)
+    if result.note:
+        warnings.warn(result.note, MottleWarning, stacklevel=2)
+    return result
 
 
-def open_source(source: object, flags: dict[str, Any]) -> tuple[type[System], Request]:
+def maze(**options: Any) -> "Maze":
+    """Grow a verified maze.
+
+    The options are those of `mottle maze`: `mask`, `text`, `size`, `seed`, `difficulty`, `loops`,
+    `entrance`, `exit`, `page`, `corridor`, `markers`, `title` and `count`, among others.
+    """
+    result = grow("maze", **options)
+    assert not isinstance(result, Pattern)
+    return result
+
+
+def prepare(kind: Kind, request: Request) -> Job | MazeJob:
+    """Validate a request and decide everything that it leaves open."""
+    if issubclass(kind, System):
+        return plan(kind, request)
+    from mottle.mazes.plan import plan_maze
+
+    return MazeJob(plan_maze(request), request.sources(kind.inputs), request.flags.get("font"))
+
+
+def carry_out(job: Job | MazeJob, cores: int, progress: Progress | None = None) -> "Pattern | Maze":
+    """Run a job."""
+    if isinstance(job, Job):
+        return run(job, cores, progress)
+    from mottle.mazes.maze import Maze, build_all
+
+    return Maze(job.recipe, build_all(job.recipe, cores, progress), job.sources, job.font)
+
+
+def all_kinds() -> list[Kind]:
+    """Everything that can be grown."""
+    return [*all_systems().values(), Design]
+
+
+def kind_named(name: object) -> Kind:
+    """The system with this name, or the maze."""
+    return Design if str(name).strip().lower() == Design.name else system_named(name)
+
+
+def open_source(source: object, flags: dict[str, Any]) -> tuple[Kind, Request]:
     """Which system a source is for, and what it asks together with the flags."""
     if isinstance(source, System):
         return type(source), Request(source.given() | flags, {})
-    if isinstance(source, Recipe):
-        stored = source.values()
-        del stored["system"]
-        return type(source.system), Request(flags, stored)
-    if not isinstance(source, str | os.PathLike):
+    if isinstance(source, Recipe | MazeRecipe):
+        stored, path = source.values(), None
+    elif not isinstance(source, str | os.PathLike):
         raise InputError(f"Give a system, such as GrayScott(), or a file, not {brief(source)}.")
-    if isinstance(source, str) and not Path(source).suffix:
-        return system_named(source), Request(flags, {})
-    stored = read_recipe(Path(source))
-    return system_named(stored.pop("system")), Request(flags, stored, Path(source))
+    elif isinstance(source, str) and not Path(source).suffix:
+        return kind_named(source), Request(flags, {})
+    else:
+        stored = read_recipe(path := Path(source))
+    return kind_named(stored.pop("system")), Request(flags, stored, path)

@@ -1,10 +1,13 @@
 """Declare a parameter once; flags, recipe keys, validation and help all come from that."""
 
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from mottle.errors import InputError, brief, unknown
+
+Rivals = tuple[tuple[str, str], ...]
+"""Pairs of names that set the same thing. The one given later replaces the other."""
 
 
 def parameter(
@@ -47,6 +50,10 @@ class Declared(BaseModel):
         """The values that were passed in, as opposed to left at their defaults."""
         return {name: getattr(self, name) for name in self.model_fields_set}
 
+    def changed(self, **values: Any) -> Self:
+        """A validated copy with some values replaced."""
+        return type(self)(**self.given() | values)
+
 
 def choices(annotation: Any) -> tuple[Any, ...]:
     """The values of a Literal, also inside a union."""
@@ -62,6 +69,8 @@ def _plain(error: ValidationError) -> InputError:
         return cause
     name = first["loc"][0] if first["loc"] else "The input"
     problem = first["msg"].split(", unable")[0].removeprefix("Input ")
-    if not problem.startswith("should"):
+    if first["type"] in ("missing", "too_long", "too_short", "tuple_type"):
+        problem = "has the wrong number of values"
+    elif not problem.startswith("should"):
         problem = f"is not valid ({problem.lower()})"
     return InputError(f"{name} {problem}; it is {brief(first['input'])}.")

@@ -1,6 +1,7 @@
 """The largest jobs and files that Mottle accepts."""
 
 MAX_CELLS = 16_384**2
+MAX_MAZE_CELLS = 20_000_000
 MAX_SIDE = 65_535
 MIN_ZOOM, MAX_ZOOM = 1 / 64, 4096
 MAX_STEPS = 10**9

@@ -37,12 +37,18 @@ def within_limits(size: tuple[int, int], what: str = "A picture") -> tuple[int, 
     return size
 
 
+def numbers_in(value: Any) -> Any:
+    """The words of a typed list such as "3, 4". Anything else is passed on."""
+    return value.strip(" ()[]").replace(",", " ").split() if isinstance(value, str) else value
+
+
 def fresh_seed() -> int:
     """A seed short enough to type."""
     return secrets.randbelow(10**9)
 
 
 Size = Annotated[tuple[int, int], BeforeValidator(_width_and_height), AfterValidator(within_limits)]
+Point = Annotated[tuple[float, float], BeforeValidator(numbers_in)]
 Palette = Annotated[str, BeforeValidator(palette_text)]
 
 

@@ -1,9 +1,8 @@
 """A run, and its result."""
 
-import io
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,9 @@ from PIL import Image
 from mottle import export
 from mottle.plan import Job
 from mottle.recipe import Recipe
+from mottle.render.palette import ends
 from mottle.render.raster import paint
+from mottle.render.sheet import PIXEL_MM, Layer, Sheet
 from mottle.system import Report, State, System, savable
 
 Progress = Callable[[int, int | None], None]
@@ -59,9 +60,9 @@ class Pattern:
         return self.report.status
 
     @property
-    def recipe_text(self) -> str:
-        """The recipe as TOML."""
-        return self.recipe.text
+    def note(self) -> str:
+        """What to do about a run that ended badly."""
+        return self.report.note
 
     def summary(self) -> dict[str, Any]:
         """The figures that `--json` prints."""
@@ -81,18 +82,22 @@ class Pattern:
     def image(self) -> Image.Image:
         """The picture, at the recipe's size and in its palette."""
         system, recipe = self.system, self.recipe
-        return paint(
-            self.field, recipe.size, recipe.palette, smooth=system.smooth, wrap=system.wraps
-        )
+        return paint(self.field, recipe.size, recipe.palette, look=system.look, wrap=system.wraps)
+
+    def sheets(self) -> list[Sheet]:
+        """The outlines of the pattern."""
+        from mottle.render.outline import moved, rings, trace
+
+        paper, ink = ends(self.recipe.palette)
+        shape = moved(trace(self.field, 0.5), np.divide(self.recipe.size, self.field.shape[::-1]))
+        return [Sheet(self.recipe.size, PIXEL_MM, paper, [Layer("pattern", rings(shape), ink)])]
 
     def save(self, *paths: str | Path) -> None:
         """Write one or more files. Each suffix picks a format."""
-        export.save(self, paths, self.sources)
+        export.save([(path, self) for path in paths], self.sources)
 
     def _repr_png_(self) -> bytes:
-        file = io.BytesIO()
-        export.FORMATS[".png"](self, file)
-        return file.getvalue()
+        return export.as_png(self)
 
     def __repr__(self) -> str:
         (width, height), recipe = self.recipe.size, self.recipe
@@ -106,16 +111,31 @@ def run(job: Job, threads: int, progress: Progress | None = None) -> Pattern:
     """Grow a job's recipe, coming up for air often enough for progress and Ctrl-C."""
     recipe, done = job.recipe, job.done
     state = job.state or recipe.system.start(recipe.grid)
-    ends = [step for step, _ in recipe.eras[1:]] + [recipe.steps]
-    for (_, system), end in zip(recipe.eras, ends, strict=True):
-        chunk = _LEAST_CHUNK
+    if job.until_rest:
+        for steps in _chunks():
+            if progress:
+                progress(done, None)
+            if (taken := recipe.system.settle(state, steps, threads)) is not None:
+                return Pattern(replace(recipe, steps=done + taken), savable(state), job.sources)
+            done += steps
+    stops = [step for step, _ in recipe.eras[1:]] + [recipe.steps]
+    for (_, system), end in zip(recipe.eras, stops, strict=True):
+        chunks = _chunks()
         while done < end:
             if progress:
                 progress(done, recipe.steps)
-            steps, began = min(chunk, end - done), time.perf_counter()
+            steps = min(next(chunks), end - done)
             system.advance(state, steps, threads)
             done += steps
-            quick = time.perf_counter() - began < _CHUNK_SECONDS
-            chunk = chunk * 2 if quick else max(_LEAST_CHUNK, chunk // 2)
         state = savable(state)
     return Pattern(recipe, state, job.sources)
+
+
+def _chunks() -> Iterator[int]:
+    """Step counts that each keep the caller busy for about a tenth of a second."""
+    chunk = _LEAST_CHUNK
+    while True:
+        began = time.perf_counter()
+        yield chunk
+        quick = time.perf_counter() - began < _CHUNK_SECONDS
+        chunk = chunk * 2 if quick else max(_LEAST_CHUNK, chunk // 2)

@@ -26,6 +26,7 @@ class Job:
     sources: tuple[Path, ...] = ()
     state: State | None = None
     done: int = 0
+    until_rest: bool = False
 
 
 def plan(kind: type[System], request: Request) -> Job:
@@ -33,11 +34,18 @@ def plan(kind: type[System], request: Request) -> Job:
     sources = request.sources(kind.inputs)
     if request.path and request.path.suffix.lower() == ".npz":
         return replace(_resumed(kind, request, request.path), sources=sources)
-    return Job(_recipe(kind, request), sources)
+    return replace(_afresh(kind, request), sources=sources)
 
 
-def _recipe(kind: type[System], request: Request) -> Recipe:
-    values = request.merged(kind, [*kind.model_fields, *Options.model_fields, "events"])
+def _afresh(kind: type[System], request: Request) -> Job:
+    values = request.merged(
+        kind, [*kind.model_fields, *Options.model_fields, "events", "auto_steps"]
+    )
+    flagged = {key for key, value in request.flags.items() if value is not None}
+    if "steps" in flagged:
+        values.pop("auto_steps", None)
+    elif values.get("auto_steps") and flagged - {"palette"}:
+        values.pop("steps", None)
     system = kind(**only(values, kind.model_fields))
     defaults = system.defaults()
     values = defaults | values
@@ -58,8 +66,13 @@ def _recipe(kind: type[System], request: Request) -> Recipe:
     system = system.fitted(grid)
     steps = system.default_steps(grid) if options.steps is None else options.steps
     events = _events(values.get("events", []), overridden=request.flags)
-    recipe = Recipe(system, size, zoom, steps, grid.seed, options.palette, inputs, events)
-    return _checked(recipe)
+    if steps is None and events:
+        raise InputError("A recipe with events needs its steps.")
+    auto = options.steps is None or bool(values.get("auto_steps"))
+    recipe = Recipe(
+        system, size, zoom, steps or 0, grid.seed, options.palette, inputs, events, auto
+    )
+    return Job(_checked(recipe), until_rest=steps is None)
 
 
 def _checked(recipe: Recipe) -> Recipe:
@@ -81,26 +94,31 @@ def _events(tables: Any, overridden: dict[str, Any]) -> tuple[Event, ...]:
 
 def _resumed(kind: type[System], request: Request, path: Path) -> Job:
     """With steps, go on from the saved state. Without, reuse it if the flags leave it valid."""
-    saved = _recipe(kind, replace(request, flags={}))
+    saved = _afresh(kind, replace(request, flags={})).recipe
     flags = {key: value for key, value in request.flags.items() if value is not None}
     changes = only(flags, kind.model_fields)
     more = Options(steps=flags.pop("steps", None)).steps
-    recipe = _recipe(kind, replace(request, flags=only(flags, flags.keys() - changes.keys())))
+    others = only(flags, flags.keys() - changes.keys())
+    recipe = _afresh(kind, replace(request, flags=others)).recipe
     same_grid = (recipe.grid.shape, recipe.seed) == (saved.grid.shape, saved.seed)
     same_grid &= not flags.keys() & {*kind.inputs, "text"}
     if more is None and (changes or not same_grid):
-        return Job(_recipe(kind, request))
+        return _afresh(kind, request)
     if not same_grid:
         raise InputError(
             f"Going on from {path} keeps its grid, seed and inputs. "
             "Leave out --steps to grow the changed recipe afresh."
         )
     if changes:
-        changed = saved.eras[-1][1].changed(**changes).model_dump(include=set(changes))
+        last = saved.eras[-1][1]
+        values = last.changed(**changes).fitted(saved.grid).model_dump()
+        changed = {key: value for key, value in values.items() if value != getattr(last, key)}
         recipe = replace(
             recipe, events=(*recipe.events, Event(step=saved.steps, parameters=changed))
         )
-    recipe = _checked(replace(recipe, steps=saved.steps + (more or 0)))
+    recipe = _checked(
+        replace(recipe, steps=saved.steps + (more or 0), auto_steps=saved.auto_steps and not more)
+    )
     try:
         state = saved.system.restore(read_npz(path), saved.grid)
     except InputError as error:

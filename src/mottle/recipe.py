@@ -31,6 +31,10 @@ class Recipe:
     palette: str
     inputs: Mapping[str, Value]
     events: tuple[Event, ...] = ()
+    auto_steps: bool = False
+    """Whether Mottle chose the steps, and so should choose again if the recipe is changed."""
+
+    pages = 1
 
     @property
     def grid(self) -> Grid:
@@ -54,6 +58,7 @@ class Recipe:
             "size": f"{self.size[0]}x{self.size[1]}",
             "zoom": self.zoom,
             "steps": self.steps,
+            "auto_steps": self.auto_steps or None,
             "seed": self.seed,
             "palette": self.palette,
             **self.inputs,

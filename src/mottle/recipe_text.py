@@ -1,6 +1,7 @@
 """Recipes as TOML: flat keys named as the flags are, with inputs' arrays packed in."""
 
 import base64
+import re
 import tomllib
 import zlib
 from collections.abc import Mapping
@@ -16,7 +17,7 @@ from mottle.limits import MAX_CELLS, MAX_RECIPE_BYTES
 FORMAT_VERSION = 1
 EMBEDDED_KEY = "mottle-recipe"
 
-_DTYPES = {"bool": "?", "int8": "i1", "uint8": "u1", "float32": "<f4"}
+_DTYPES = {"bool": "?", "int8": "i1", "uint8": "u1", "float32": "<f4", "float64": "<f8"}
 
 
 def dumps(values: Mapping[str, Any]) -> str:
@@ -54,6 +55,25 @@ def loads(text: str) -> dict[str, Any]:
         name: _unpacked(name, value) if isinstance(value, dict) else value
         for name, value in values.items()
     }
+
+
+def tokens(text: str, longest: int) -> list[str]:
+    """The recipe as plain words, which fit any format's comment fields and are found by search."""
+    data = base64.b64encode(zlib.compress(text.encode())).decode()
+    return [f"{EMBEDDED_KEY}:{data[at : at + longest]};" for at in range(0, len(data), longest)]
+
+
+def from_tokens(content: Any) -> str:
+    """The recipe whose tokens lie anywhere in some bytes, or "" if there are none."""
+    data = b"".join(re.findall(rf"{EMBEDDED_KEY}:([A-Za-z0-9+/=]+);".encode(), content))
+    try:
+        unpacker = zlib.decompressobj()
+        text = unpacker.decompress(base64.b64decode(data), MAX_RECIPE_BYTES).decode()
+        if data and not unpacker.eof:
+            raise ValueError
+    except (ValueError, zlib.error):
+        raise InputError("Its recipe is damaged or past the size limit.") from None
+    return text
 
 
 def _packed(value: Any) -> Any:

@@ -7,6 +7,7 @@ from math import sqrt
 from pathlib import Path
 from typing import Any
 
+from mottle.declare import Rivals
 from mottle.errors import InputError, MottleWarning, brief, unknown
 from mottle.inputs import Input, Value
 from mottle.inputs.gather import TEXT, gather, names_a_file
@@ -29,12 +30,13 @@ class Request:
     def merged(self, kind: type[Any], known: Collection[str]) -> Values:
         """One layer over another. `kind` has the `inputs` and presets; `known` are other keys."""
         keys = [*known, *kind.inputs, "preset", "font"] + ["text"] * ("mask" in kind.inputs)
+        rivals = (("zoom", "feature_size"), ("mask", "text"), *kind.rivals)
         try:
-            stored = _layer(self.stored, keys)
+            stored = _layer(self.stored, keys, rivals)
             _refuse_paths(stored, kind.inputs)
         except InputError as error:
             raise InputError(f"{self.path}: {error}") from None
-        flags = _layer(self.flags, keys)
+        flags = _layer(self.flags, keys, rivals)
         name = flags.pop("preset", stored.pop("preset", None))
         preset = {} if name is None else preset_named(kind, name).values
         if preset and preset.keys() <= stored.keys():
@@ -42,9 +44,8 @@ class Request:
             warnings.warn(warning, MottleWarning, stacklevel=2)
         merged: Values = {}
         for layer in (preset, stored, flags):
-            if layer.keys() & {"zoom", "feature_size"}:
-                merged = {k: v for k, v in merged.items() if k not in ("zoom", "feature_size")}
-            merged |= layer
+            replaced = {name for pair in rivals if layer.keys() & pair for name in pair}
+            merged = only(merged, merged.keys() - replaced) | layer
         return merged
 
     def sources(self, inputs: Mapping[str, Input]) -> tuple[Path, ...]:
@@ -82,12 +83,12 @@ def only(values: Mapping[str, Any], keys: Collection[str]) -> Values:
     return {key: value for key, value in values.items() if key in keys}
 
 
-def _layer(values: Values, keys: list[str]) -> Values:
+def _layer(values: Values, keys: list[str], rivals: Rivals) -> Values:
     layer = {key: value for key, value in values.items() if value is not None}
     for key in layer:
         if key not in keys:
             raise unknown("option", key, keys, "The command's --help lists the options.")
-    for one, other in (("zoom", "feature_size"), ("mask", "text")):
+    for one, other in rivals:
         if one in layer and other in layer:
             raise InputError(f"Give {one} or {other}, not both.")
     if "text" in layer:

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from mottle.declare import Declared
+from mottle.declare import Declared, Rivals
 from mottle.errors import InputError, unknown
 from mottle.inputs import Grid, Input
+from mottle.render.raster import Look
 
 State = dict[str, NDArray[Any]]
 """Named arrays. A name with a leading underscore is working memory, which is never saved."""
@@ -36,8 +37,8 @@ class System(Declared):
 
     name: ClassVar[str]
     inputs: ClassVar[Mapping[str, Input]] = {}
-    smooth: ClassVar[bool] = True
-    """Whether zooming interpolates the field, or shows each cell as a square."""
+    look: ClassVar[Look] = "tones"
+    rivals: ClassVar[Rivals] = ()
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
@@ -64,15 +65,19 @@ class System(Declared):
         """Shared options and inputs that suit these parameters."""
         return {}
 
-    def default_steps(self, grid: Grid) -> int:
-        """How long to run when neither the user nor a preset says."""
+    def default_steps(self, grid: Grid) -> int | None:
+        """How long to run when neither the user nor a preset says. None is until it settles."""
         return 100
+
+    def settle(self, state: State, steps: int, threads: int) -> int | None:
+        """Advance, but stop at rest. Returns the steps taken if it came to rest."""
+        raise NotImplementedError
 
     def fitted(self, grid: Grid) -> Self:
         """This system with every value that was left open filled in."""
         return self
 
-    def wavelength(self, grid: Grid, steps: int) -> float:
+    def wavelength(self, grid: Grid, steps: int | None) -> float:
         """The size in cells of the features that a run would grow."""
         raise InputError(f"{self.name} has no wavelength for feature_size to set. Use zoom.")
 
@@ -95,10 +100,6 @@ class System(Declared):
     def wraps(self) -> bool:
         """Whether opposite edges meet, so that the picture tiles."""
         return getattr(self, "edges", None) == "wrap"
-
-    def changed(self, **values: Any) -> Self:
-        """A validated copy with some parameters replaced."""
-        return type(self)(**self.given() | values)
 
 
 def savable(state: State) -> State:

@@ -10,6 +10,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::mottle.MottleWarning")
 CASES = [
     ("gray-scott", {}),
     ("gray-scott", {"preset": "turing", "mask": "heart"}),
+    ("amari", {}),
+    ("amari", {"mask": "ring", "edges": "dead", "sparsity": 0.9}),
 ]
 every_case = pytest.mark.parametrize(("name", "options"), CASES, ids=str)
 

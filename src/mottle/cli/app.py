@@ -9,10 +9,10 @@ from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Group
 
-from mottle.cli import catalogue, grow
+from mottle.api import all_kinds
+from mottle.cli import catalogue, grow, theory
 from mottle.cli.terminal import tell
 from mottle.errors import InputError, MottleError, MottleWarning
-from mottle.system import all_systems
 
 
 def build() -> App:
@@ -24,14 +24,16 @@ def build() -> App:
         version=lambda: version("mottle"),
     )
     growing, looking = Group("Grow", sort_key=1), Group("Look up", sort_key=2)
-    for name, kind in all_systems().items():
-        about = inspect.cleandoc(kind.__doc__ or name).splitlines()[0]
-        app.command(grow.system_command(kind), name=name, help=about, group=growing)
+    for kind in all_kinds():
+        about = inspect.cleandoc(kind.__doc__ or kind.name).splitlines()[0]
+        app.command(grow.command(kind), name=kind.name, help=about, group=growing)
     about = (
         "Grow a recipe again, or go on from a saved state.\n\nFlags override the recipe, and "
         "every flag of its system works. With an .npz, --steps N takes N more steps."
     )
     app.command(grow.run_command(), name="run", help=about, group=growing)
+    about = "What the theory predicts for an Amari field, with a plot."
+    app.command(theory.command(), name="theory", help=about, group=looking)
     app.command(catalogue.presets, group=looking)
     app.command(catalogue.palettes, group=looking)
     return app

@@ -46,7 +46,7 @@ def declared_flags(
         kinds = (field.annotation, *get_args(field.annotation))
         extra: Any = field.json_schema_extra
         about = field.description or ""
-        if field.default not in (None, False, ()) and name != "palette":
+        if field.default not in (None, False, (), "") and name != "palette":
             about += f" Default: {field.default}."
         metavar = extra["metavar"] or "|".join(map(str, choices(field.annotation))) or "N"
         if bool in kinds:
@@ -70,14 +70,14 @@ def input_flags(inputs: Mapping[str, Input]) -> list[Flag]:
     return flags
 
 
-def output_flags() -> list[Flag]:
+def output_flags(threads: bool = True) -> list[Flag]:
     """The flags that say where results go and how the run behaves."""
     about = "A file to write; the suffix picks the format. Repeatable. Default: a new PNG."
     return [
         flag("output", about, OUTPUT, list[str], "--output", "-o", metavar="FILE"),
         flag("json", "Print the figures as one JSON object.", OUTPUT, bool, negative=()),
         flag("quiet", "Print only warnings and errors.", OUTPUT, bool, negative=()),
-        *declared_flags(Effort, OUTPUT),
+        *(declared_flags(Effort, OUTPUT) if threads else ()),
     ]
 
 

@@ -2,86 +2,113 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from mottle import export
-from mottle.api import Effort, open_source
+from mottle.api import Effort, Kind, all_kinds, carry_out, open_source, prepare
 from mottle.cli import flags as cli
 from mottle.cli.terminal import Terminal, tell
 from mottle.errors import InputError
 from mottle.export import files
+from mottle.mazes.design import OPTIONS, Design
 from mottle.options import Options
-from mottle.pattern import run
-from mottle.plan import plan
+from mottle.presets import presets_of
 from mottle.request import Request
-from mottle.system import System, all_systems
+from mottle.system import System
 
 
-def system_command(kind: type[System]) -> Callable[..., None]:
-    """`mottle SYSTEM`."""
-    unused = ["feature_size"] if kind.wavelength is System.wavelength else []
+def command(kind: Kind) -> Callable[..., None]:
+    """`mottle SYSTEM`, and `mottle maze`."""
+    about = f"A look from `mottle presets {kind.name}`."
+    preset = [cli.flag("preset", about, cli.MAIN, metavar="NAME")] if presets_of(kind) else []
+    source = "A preset's name, or a file to begin from." if preset else "A file to begin from."
     return cli.with_flags(
-        partial(_grow_system, kind),
+        partial(_grow_kind, kind),
         [
-            cli.positional("source", "A preset's name, or a file to begin from."),
-            cli.flag(
-                "preset", f"A look from `mottle presets {kind.name}`.", cli.MAIN, metavar="NAME"
-            ),
-            *cli.declared_flags(kind, cli.MAIN),
-            *cli.declared_flags(Options, cli.PICTURE, skip=unused),
-            *cli.input_flags(kind.inputs),
-            *cli.output_flags(),
+            cli.positional("source", source),
+            *preset,
+            *kind_flags(kind),
+            *_writing_flags(kind is Design),
         ],
     )
 
 
 def run_command() -> Callable[..., None]:
     """`mottle run`, which takes the flags of whichever system the file is for."""
-    kinds = all_systems().values()
     return cli.with_flags(
         _run_file,
         [
             cli.positional("file", "A .toml recipe, or an output that carries one.", required=True),
-            cli.flag("preset", "", cli.MAIN, show=False),
-            *cli.declared_flags(Options, cli.PICTURE),
-            *(one for kind in kinds for one in cli.input_flags(kind.inputs)),
-            *(one for kind in kinds for one in cli.declared_flags(kind, cli.MAIN, show=False)),
-            *cli.output_flags(),
+            *any_kind_flags(),
+            *_writing_flags(solution=True),
         ],
     )
 
 
-def _grow_system(kind: type[System], source: str | None = None, /, **flags: Any) -> None:
-    if source and Path(source).suffix:
+def kind_flags(kind: Kind, show_rule: bool = True) -> list[cli.Flag]:
+    """The parameters, shared options and inputs of a system or of the maze."""
+    if issubclass(kind, System):
+        unused = {"feature_size"} if kind.wavelength is System.wavelength else set()
+    else:
+        unused = Options.model_fields.keys() - set(OPTIONS)
+    return [
+        *cli.declared_flags(kind, cli.MAIN, show=show_rule),
+        *cli.declared_flags(Options, cli.PICTURE, skip=unused),
+        *cli.input_flags(kind.inputs),
+    ]
+
+
+def any_kind_flags() -> list[cli.Flag]:
+    """Every system's flags, with only the shared ones shown in the help."""
+    each = (kind_flags(kind, show_rule=False) for kind in all_kinds())
+    return [cli.flag("preset", "", cli.MAIN, show=False), *chain.from_iterable(each)]
+
+
+def _writing_flags(solution: bool) -> list[cli.Flag]:
+    key = cli.flag("solution", "Write a maze's key to this file.", cli.OUTPUT, metavar="FILE")
+    return [*cli.output_flags(), *[key] * solution]
+
+
+def _grow_kind(kind: Kind, source: str | None = None, /, **flags: Any) -> None:
+    if source and (Path(source).suffix or not presets_of(kind)):
         return _run_file(source, kind, **flags)
     if source and "preset" in flags:
         raise InputError(f"Two presets are given, {source} and {flags['preset']}. Pick one.")
     return _grow(kind, Request(flags | ({"preset": source} if source else {}), {}))
 
 
-def _run_file(file: str, expected: type[System] | None = None, /, **flags: Any) -> None:
+def _run_file(file: str, expected: Kind | None = None, /, **flags: Any) -> None:
     kind, request = open_source(Path(file), flags)
     if expected not in (None, kind):
         raise InputError(f"{file} is for {kind.name}. Use `mottle run {file}`.")
     _grow(kind, request)
 
 
-def _grow(kind: type[System], request: Request) -> None:
-    terminal = Terminal.taken_from(request.flags)
-    cores = Effort(threads=request.flags.pop("threads", None)).cores
-    outputs = export.check(request.flags.pop("output", ()), request.sources(kind.inputs))
-    if not outputs:
-        files.check([Path(f"{kind.name}-new.png")], ())
+def _grow(kind: Kind, request: Request) -> None:
+    flags = request.flags
+    terminal = Terminal.taken_from(flags)
+    cores = Effort(threads=flags.pop("threads", None)).cores
+    outputs = flags.pop("output", [])
+    key = {"solution": flags.pop("solution")} if kind is Design and "solution" in flags else {}
+    files.check(
+        [*(outputs or [f"{kind.name}-new.png"]), *key.values()],
+        export.FORMATS,
+        request.sources(kind.inputs),
+    )
     with terminal.progress(kind.name) as progress:
-        pattern = run(plan(kind, request), cores, progress)
-        summary = pattern.summary()
-        pattern.save(*outputs)
+        job = prepare(kind, request)
+        export.check([*outputs, *key.values()], job.recipe)
+        result = carry_out(job, cores, progress)
+        summary = result.summary()
+        result.save(*outputs, **key)
+        suffix = ".pdf" if job.recipe.pages > 1 else ".png"
         outputs = outputs or [
-            files.write_new(kind.name, ".png", partial(export.FORMATS[".png"], pattern))
+            files.write_new(kind.name, suffix, partial(export.FORMATS[suffix], result))
         ]
-    if pattern.report.note:
-        tell(pattern.report.note)
-    names = list(map(str, outputs))
+    if result.note:
+        tell(result.note)
+    names = [*map(str, outputs), *key.values()]
     line = "Wrote {}: seed {seed}, {steps} steps, {status}.".format(", ".join(names), **summary)
     terminal.result(summary | {"outputs": names}, line)

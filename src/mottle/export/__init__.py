@@ -1,33 +1,54 @@
 """Write a result to files. The suffix picks the format."""
 
+import io
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from mottle.errors import InputError, either
-from mottle.export import arrays, files, png
-from mottle.export.artwork import Artwork
+from mottle.errors import InputError
+from mottle.export import arrays, files, png, svg
+from mottle.export.artwork import Artwork, Promise
+
+
+def _pdf(artwork: Artwork, file: BinaryIO) -> None:
+    from mottle.export import pdf
+
+    pdf.write(artwork.sheets(), artwork.recipe.text, file)
+
 
 FORMATS: dict[str, Callable[[Artwork, BinaryIO], object]] = {
     ".png": png.write,
+    ".svg": lambda art, file: svg.write(next(iter(art.sheets())), art.recipe.text, file),
+    ".pdf": _pdf,
     ".npy": arrays.write_npy,
     ".npz": arrays.write_npz,
-    ".toml": lambda artwork, file: file.write(artwork.recipe_text.encode()),
+    ".toml": lambda artwork, file: file.write(artwork.recipe.text.encode()),
 }
 
 
-def check(paths: Iterable[str | Path], sources: Iterable[Path]) -> list[Path]:
-    """Refuse, before any work is done, an output that could not or must not be written."""
-    outputs = [Path(path) for path in paths]
-    files.check(outputs, sources)
-    for path in outputs:
-        if path.suffix.lower() not in FORMATS:
-            raise InputError(f"Cannot write {path}: its name should end in {either(FORMATS)}.")
-    return outputs
+def check(paths: Iterable[str | Path], promise: Promise) -> None:
+    """Refuse a format that cannot hold what is about to be grown."""
+    for path in paths:
+        if promise.pages > 1 and Path(path).suffix.lower() not in (".pdf", ".toml"):
+            raise InputError(f"Cannot write {path}: a book of {promise.pages} mazes is a .pdf.")
 
 
-def save(artwork: Artwork, paths: Iterable[str | Path], sources: Iterable[Path]) -> None:
+def save(outputs: list[tuple[str | Path, Artwork]], sources: Iterable[Path]) -> None:
     """Write every file, or none."""
-    outputs = check(paths, sources)
-    files.write({path: partial(FORMATS[path.suffix.lower()], artwork) for path in outputs})
+    paths = files.check([path for path, _ in outputs], FORMATS, sources)
+    for path, artwork in outputs:
+        check([path], artwork.recipe)
+    files.write(
+        {
+            path: partial(FORMATS[path.suffix.lower()], artwork)
+            for path, (_, artwork) in zip(paths, outputs, strict=True)
+        }
+    )
+
+
+def as_png(artwork: Artwork) -> bytes:
+    """The bytes of the picture's PNG file."""
+    file = io.BytesIO()
+    png.write(artwork, file)
+    return file.getvalue()

@@ -14,5 +14,5 @@ def write_npy(artwork: Artwork, file: BinaryIO) -> None:
 
 def write_npz(artwork: Artwork, file: BinaryIO) -> None:
     """Write the whole state, and the recipe as UTF-8 bytes."""
-    arrays: dict[str, Any] = {**artwork.state, "recipe": np.bytes_(artwork.recipe_text.encode())}
+    arrays: dict[str, Any] = {**artwork.state, "recipe": np.bytes_(artwork.recipe.text.encode())}
     np.savez(file, **arrays)

@@ -1,9 +1,24 @@
 """What a writer may ask of the thing that it writes."""
 
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
 from PIL import Image
+
+from mottle.render.sheet import Sheet
+
+
+class Promise(Protocol):
+    """What is known of a result before it is grown."""
+
+    @property
+    def text(self) -> str:
+        """The recipe as TOML."""
+
+    @property
+    def pages(self) -> int:
+        """More than one for a book."""
 
 
 class Artwork(Protocol):
@@ -18,8 +33,11 @@ class Artwork(Protocol):
         """Every array worth saving."""
 
     @property
-    def recipe_text(self) -> str:
-        """The recipe as TOML."""
+    def recipe(self) -> Promise:
+        """How it was made."""
 
     def image(self) -> Image.Image:
         """The picture."""
+
+    def sheets(self) -> Iterable[Sheet]:
+        """The picture as vector pages."""

@@ -3,22 +3,29 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from mottle.errors import InputError, RunError
+from mottle.errors import InputError, RunError, either
 
 Writer = Callable[[BinaryIO], object]
 
 
-def check(paths: Iterable[Path], sources: Iterable[Path]) -> None:
-    """Refuse a path that cannot be written, or that is one of the run's inputs."""
+def check(
+    names: Iterable[str | Path], suffixes: Collection[str], sources: Iterable[Path]
+) -> list[Path]:
+    """Refuse, before any work is done, an output that could not or must not be written."""
+    paths, targets = [Path(name) for name in names], set()
     inputs = [source for source in sources if os.path.exists(source)]
     for path in paths:
-        target = Path(os.path.realpath(path))
+        if (target := Path(os.path.realpath(path))) in targets:
+            raise InputError(f"{path} is named twice as an output.")
+        targets.add(target)
+        if path.suffix.lower() not in suffixes:
+            raise InputError(f"Cannot write {path}: its name should end in {either(suffixes)}.")
         with _blaming(path, InputError):
             if not target.parent.is_dir():
                 raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
@@ -32,6 +39,7 @@ def check(paths: Iterable[Path], sources: Iterable[Path]) -> None:
             trial = _beside(target)
             trial.touch()
             trial.unlink()
+    return paths
 
 
 def write(writers: Mapping[Path, Writer]) -> None:

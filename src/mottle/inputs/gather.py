@@ -96,5 +96,6 @@ def _checked(name: str, arrays: Arrays, declared: Input) -> Arrays:
         if array.dtype.kind not in "biuf" or not (abs(array) < np.float32(1e30)).all():
             raise InputError(f"The {name}'s {key} should hold only finite numbers.")
     return {
-        k: a.astype(np.float32) if a.dtype.itemsize > 1 else a.copy() for k, a in arrays.items()
+        k: a.astype(declared.precision) if a.dtype.itemsize > 1 else a.copy()
+        for k, a in arrays.items()
     }

@@ -27,6 +27,7 @@ class Input:
     picture: Literal["shape", "tone"] | None = "shape"
     arrays: tuple[str, ...] = ()
     """The grid-sized arrays that it may be given as: one for `.npy`, several for `.npz`."""
+    precision: Literal["float32", "float64"] = "float32"
 
 
 MASK = Input(

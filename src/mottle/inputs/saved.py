@@ -1,5 +1,6 @@
 """Find the recipe in a file that Mottle wrote, or that someone typed."""
 
+import mmap
 import os
 from math import prod
 from pathlib import Path
@@ -16,10 +17,11 @@ from mottle.recipe_text import EMBEDDED_KEY
 
 def read_recipe(path: Path) -> dict[str, Any]:
     """The values of the recipe that a file is, or carries."""
-    reader = _READERS.get(path.suffix.lower(), read_text)
     require_file(path)
-    text = reader(path)
+    reader = _READERS.get(path.suffix.lower())
+    text = reader(path) if reader else None
     try:
+        text = _from_tokens(path) if text is None else text
         if not text:
             raise InputError(f"It has no recipe. {_CARRIERS}")
         values = recipe_text.loads(text)
@@ -45,7 +47,7 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8. {_CARRIERS}") from None
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _from_png(path: Path) -> str:
@@ -64,5 +66,16 @@ def _from_npz(path: Path) -> str:
     return "" if stored is None else stored.tobytes().decode(errors="replace")
 
 
-_READERS = {".png": _from_png, ".npz": _from_npz}
-_CARRIERS = "A recipe is a .toml file, or is inside a .png or .npz that Mottle wrote."
+def _from_tokens(path: Path) -> str:
+    try:
+        with (
+            path.open("rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+        ):
+            return recipe_text.from_tokens(content)
+    except (OSError, ValueError) as error:
+        raise InputError(f"It cannot be read. {error}") from None
+
+
+_READERS = {".toml": read_text, ".png": _from_png, ".npz": _from_npz}
+_CARRIERS = "A recipe is a .toml file, or is inside a file that Mottle wrote."

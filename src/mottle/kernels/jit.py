@@ -42,7 +42,7 @@ def _announce() -> None:
 
 class _Announcer(event.Listener):
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("mottle."):
+        if str(started.data["dispatcher"].py_func.__module__).startswith("mottle."):
             _announce()
 
     def on_end(self, _ended: Any) -> None:

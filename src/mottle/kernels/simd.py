@@ -1,4 +1,4 @@
-"""A vector of float32 lanes for Numba, so that a kernel cannot fall back to scalar code.
+"""Vectors of LANES float32 or WORDS 64-bit integers, so that no kernel falls back to scalars.
 
 LLVM splits the vector into whatever registers the processor has. Every operation is one
 IEEE operation a lane, never reordered, so the bits do not depend on that split.
@@ -15,36 +15,45 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
+WORDS = 4
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
 class _VectorType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name=f"float32x{LANES}")
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        super().__init__(name=f"vector({element})")
 
 
-vector = _VectorType()
+vector = _VectorType(types.float32)
+
+
+def _llvm(kind: _VectorType) -> Any:
+    return _VECTOR if kind == vector else ir.VectorType(ir.IntType(64), WORDS)
 
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+    def __init__(self, manager: Any, kind: _VectorType) -> None:
+        super().__init__(manager, kind, _llvm(kind))
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.bitcast(builder.gep(data, [args[1]]), _VECTOR.as_pointer())
+    array = signature.args[0]
+    data = context.make_array(array)(context, builder, args[0]).data
+    pointer = _llvm(_VectorType(array.dtype)).as_pointer()
+    return builder.bitcast(builder.gep(data, [args[1]]), pointer)
 
 
 @intrinsic
 def load(_typing: Any, array: Any, index: Any) -> Any:
-    """The lanes that start at a flat index of a contiguous float32 array."""
+    """The lanes that start at a flat index of a contiguous array."""
+    kind = _VectorType(array.dtype)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=4, typ=_VECTOR)
+        return builder.load(_address(context, builder, signature, args), align=4, typ=_llvm(kind))
 
-    return vector(array, types.intp), emit
+    return kind(array, types.intp), emit
 
 
 @intrinsic
@@ -54,7 +63,7 @@ def store(_typing: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args), align=4)
 
-    return types.void(array, types.intp, vector), emit
+    return types.void(array, types.intp, _VectorType(array.dtype)), emit
 
 
 @intrinsic
@@ -96,18 +105,32 @@ def where_less(_typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return vector(vector, vector, vector, vector), emit
 
 
-def _define(operation: Callable[..., Any], instruction: str) -> None:
+@intrinsic
+def any_negative(_typing: Any, words: Any) -> Any:
+    """Whether any of the words has its top bit set."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        signs = builder.icmp_signed("<", args[0], args[0].type(None))
+        bits = ir.IntType(WORDS)
+        return builder.icmp_unsigned("!=", builder.bitcast(signs, bits), bits(0))
+
+    return types.boolean(words), emit
+
+
+def _define(operation: Callable[..., Any], on_words: str, on_floats: str = "") -> None:
     @intrinsic
     def apply(_typing: Any, a: Any, b: Any) -> Any:
-        return vector(a, b), lambda _c, builder, _s, args: getattr(builder, instruction)(*args)
+        instruction = on_floats if a == vector else on_words
+        return a(a, b), lambda _c, builder, _s, args: getattr(builder, instruction)(*args)
 
     @overload(operation)
     def implementation(a: Any, b: Any) -> Any:
         def on_vectors(a: Any, b: Any) -> Any:
             return apply(a, b)
 
-        return on_vectors if a == b == vector else None
+        return on_vectors if isinstance(a, _VectorType) and a == b else None
 
 
-_define(operator.add, "fadd")
-_define(operator.mul, "fmul")
+_define(operator.add, "add", "fadd")
+_define(operator.mul, "mul", "fmul")
+_define(operator.or_, "or_")

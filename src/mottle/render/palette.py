@@ -9,6 +9,8 @@ from PIL import ImageColor
 
 from mottle.errors import InputError, brief, unknown
 
+Colour = tuple[int, int, int]
+
 LEVELS = 256
 
 # Background first. Recipes name these, so a palette's colours never change.
@@ -45,6 +47,12 @@ def colours(palette: str) -> NDArray[np.uint8]:
         table = _gradient(PALETTES[name.removesuffix("_r")])
         return table[::-1] if name.endswith("_r") else table
     return _gradient(name) if "," in name else _colour_map(palette)
+
+
+def ends(palette: str) -> tuple[Colour, Colour]:
+    """The background and the foreground, for pictures that have only two tones."""
+    paper, ink = ((int(r), int(g), int(b)) for r, g, b in colours(palette)[[0, -1]])
+    return paper, ink
 
 
 def _gradient(text: str) -> NDArray[np.uint8]:

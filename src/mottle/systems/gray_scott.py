@@ -172,12 +172,12 @@ class GrayScott(System):
         field /= high - low
         return field
 
-    def wavelength(self, grid: Grid, steps: int) -> float:
+    def wavelength(self, grid: Grid, steps: int | None) -> float:
         if grid.inputs["start"] == "square":  # It would leave most of the probe empty.
             grid = replace(grid, inputs={"start": self.defaults()["start"]})
         probe = self.changed(edges="wrap").fitted(grid)
         state = probe.start(replace(grid, inputs={"start": grid.inputs["start"]}))
-        probe.advance(state, min(max(steps, 1000), 20_000), all_cores())
+        probe.advance(state, min(max(steps or 0, 1000), 20_000), all_cores())
         if np.ptp(state["v"]) < _UNIFORM:
             raise InputError(f"There are no features for feature_size to scale. {self._advice()}")
         return spectrum.wavelength(state[self.show])

@@ -1,0 +1,1 @@
+"""Ways to understand a system and to find parameters."""

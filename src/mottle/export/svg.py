@@ -1,0 +1,55 @@
+"""SVG. Its units are the picture's pixels, and its width and height are real."""
+
+from typing import BinaryIO
+from xml.sax.saxutils import escape
+
+from mottle.export.paths import by_polygon, spelled
+from mottle.recipe_text import tokens
+from mottle.render.palette import Colour
+from mottle.render.sheet import PIXEL_MM, Layer, Sheet
+
+
+def write(sheet: Sheet, recipe: str, file: BinaryIO) -> None:
+    """Write one sheet."""
+    width, height = sheet.size
+    real = [
+        f"{side:.8g}" if sheet.pixel_mm == PIXEL_MM else f"{side * sheet.pixel_mm:.8g}mm"
+        for side in sheet.size
+    ]
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{real[0]}" height="{real[1]}" '
+        f'viewBox="0 0 {width:.8g} {height:.8g}">',
+        *(f"<metadata>{token}</metadata>" for token in tokens(recipe, 1_000_000)),
+    ]
+    if sheet.background:
+        lines.append(
+            f'<rect width="{width:.8g}" height="{height:.8g}" fill="{_hex(sheet.background)}"/>'
+        )
+    for layer in sheet.layers:
+        lines += _group(layer)
+    lines += [
+        f'<text x="{label.x:.2f}" y="{label.y:.2f}" font-size="{label.size:.2f}" '
+        f'font-family="DejaVu Sans, Verdana, sans-serif" font-weight="bold" text-anchor="middle" '
+        f'fill="{_hex(label.colour)}">{escape(label.text)}</text>'
+        for label in sheet.labels
+    ]
+    file.writelines(f"{line}\n".encode() for line in [*lines, "</svg>"])
+
+
+def _group(layer: Layer) -> list[str]:
+    if layer.pen is None:
+        style = f'fill="{_hex(layer.colour)}" fill-rule="evenodd"'
+        elements = by_polygon(layer.paths)
+    else:
+        style = (
+            f'fill="none" stroke="{_hex(layer.colour)}" stroke-width="{layer.pen:.4g}" '
+            'stroke-linecap="round" stroke-linejoin="round"'
+        )
+        elements = [[path] for path in layer.paths]
+    drawn = ("".join(spelled(path, "M{}", "L{}", "Z") for path in paths) for paths in elements)
+    return [f'<g id="{layer.name}" {style}>', *(f'<path d="{d}"/>' for d in drawn), "</g>"]
+
+
+def _hex(colour: Colour) -> str:
+    return "#" + bytes(colour).hex()

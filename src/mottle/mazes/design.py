@@ -1,0 +1,90 @@
+"""What a user can choose about a maze."""
+
+import unicodedata
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ValidationInfo
+
+from mottle.declare import Declared, parameter
+from mottle.errors import InputError, unknown
+from mottle.inputs import MASK
+from mottle.options import numbers_in
+from mottle.units import Length, page_size
+
+SIDES = {
+    "top-left": (-1, -1),
+    "top": (0, -1),
+    "top-right": (1, -1),
+    "left": (-1, 0),
+    "right": (1, 0),
+    "bottom-left": (-1, 1),
+    "bottom": (0, 1),
+    "bottom-right": (1, 1),
+}
+CENTRE = "centre"
+OPTIONS = ("size", "zoom", "seed", "palette")
+"""The shared options that a maze has."""
+
+
+def _place(value: Any, info: ValidationInfo) -> Any:
+    if not isinstance(value, str) or any(map(str.isdigit, value)):
+        return numbers_in(value)
+    name = "-".join(value.lower().replace("_", " ").split())
+    if name in (CENTRE, "center", "middle"):
+        return CENTRE
+    if name not in SIDES:
+        raise unknown(str(info.field_name), value, [*SIDES, CENTRE], "Use X,Y, centre or a side.")
+    return name
+
+
+def _page(page: str) -> str:
+    page_size(page)
+    return page
+
+
+def _one_line(title: str) -> str:
+    title = " ".join(title.split())
+    if any(
+        unicodedata.category(letter) in ("Cc", "Cs") or letter in "\ufffe\uffff" for letter in title
+    ):
+        raise InputError("The title holds a control character.")
+    return title
+
+
+Place = Annotated[tuple[float, float] | str, BeforeValidator(_place)]
+
+
+class Design(Declared):
+    """An organic maze in any outline, verified to be solvable."""
+
+    name: ClassVar = "maze"
+    inputs: ClassVar = {"mask": MASK}
+    rivals: ClassVar = ()
+
+    difficulty: Literal["easy", "medium", "hard"] = parameter(
+        "medium", "How fine the corridors are, and how far the solution wanders."
+    )
+    loops: float = parameter(
+        0.0,
+        "How many walls to open into loops; below 1, a share of those that can be.",
+        ge=0,
+        le=10**6,
+    )
+    entrance: Place | None = parameter(
+        None, "A pixel, or a side such as top-left. Default: across from the exit.", metavar="X,Y"
+    )
+    exit: Place | None = parameter(
+        None, "As the entrance; centre, or a pixel well inside, makes a goal.", metavar="X,Y"
+    )
+    markers: bool | None = parameter(None, "Draw start and finish arrows. Default: on a page.")
+    solved: bool = parameter(False, "Draw the solution in.")
+    page: Annotated[str, AfterValidator(_page)] | None = parameter(
+        None, "A3, A4, A5, letter, A4-landscape, or a size such as 200x150mm.", metavar="PAGE"
+    )
+    corridor: Length | None = parameter(
+        None, "The real width of a corridor, such as 4mm.", ge=0.1, le=10_000, metavar="LENGTH"
+    )
+    title: Annotated[str, AfterValidator(_one_line)] = parameter(
+        "", "A heading above the maze.", max_length=200, metavar="TEXT"
+    )
+    count: int = parameter(1, "More than 1 makes a PDF book, with keys at the back.", ge=1, le=1000)

@@ -1,0 +1,122 @@
+"""The ground that a maze is built on: the mask's outline, joined into one room."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from scipy import ndimage
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial import Delaunay
+
+from mottle.errors import InputError
+from mottle.inputs import shapes
+from mottle.inputs.grid import PICTURE
+from mottle.mazes.measures import CORRIDOR, FILLET, WALL
+from mottle.mazes.recipe import MazeRecipe
+from mottle.render.network import Network
+from mottle.render.outline import Shape, bitmap, moved, polygons, trace
+from mottle.render.raster import softened
+
+_NAMED_SHAPE = (1200, 1200)
+_DUST = 4
+"""Specks of a mask under this many cells are noise, not pieces."""
+
+
+@dataclass(frozen=True)
+class Ground:
+    """One polygon for the maze's silhouette, and one for the floor inside its frame."""
+
+    outline: Shape
+    room: Shape
+
+
+def placed(recipe: MazeRecipe) -> Shape:
+    """The mask in pixels, where other commands put it unless that would crowd the margin."""
+    (width, height), margin = recipe.size, min(recipe.margin, 0.2 * min(recipe.size))
+    low, high = np.array([margin, margin + recipe.heading]), np.array([width, height]) - margin
+    if recipe.mask is None:
+        return shapely.box(*low, *high)
+    if isinstance(recipe.mask, str):
+        ink = shapes.draw(recipe.mask, _NAMED_SHAPE).astype(np.float32)
+    else:
+        ink = (recipe.mask[PICTURE] / 255).astype(np.float32)
+    if not (ink >= 0.5).any():
+        raise InputError("The mask is empty. Its dark or opaque part is where the maze goes.")
+    blurred = softened(ink, wrap=False)
+    # Blurring takes the stairs off an outline, but would wipe out a hairline drawing.
+    faithful = (blurred >= 0.5).sum() > 0.9 * (ink >= 0.5).sum()
+    shape = trace(blurred if faithful else ink, 0.49).simplify(0.3)
+    extent = np.array(ink.shape[::-1])
+    scale = (recipe.size / extent).min()
+    shape = moved(shape, scale, (recipe.size - scale * extent) / 2)
+    corners = np.reshape(shape.bounds, (2, 2))
+    if (corners[0] >= low).all() and (corners[1] <= high).all():
+        return shape
+    scale = min(1, ((high - low) / (corners[1] - corners[0])).min())
+    return moved(shape, scale, (low + high) / 2 - scale * corners.mean(axis=0))
+
+
+def girth(shape: Shape) -> float:
+    """The width of the shape's typical limb: in a strip, the median depth is a quarter of it."""
+    corners = np.reshape(shape.bounds, (2, 2))
+    extent = corners[1] - corners[0]
+    scale = min(250 / shape.area**0.5, 1500 / extent.max())
+    width, height = (extent * scale + 3).astype(int)
+    inside = bitmap(moved(shape, scale, 1 - corners[0] * scale), (width, height))
+    thinnest = 2 * shape.area / shape.length
+    if inside.sum() < 0.5 * shape.area * scale**2 or thinnest * scale < 4:
+        return float(thinnest)
+    return float(4 * (np.median(ndimage.distance_transform_edt(inside)[inside]) - 0.5) / scale)
+
+
+def prepare(recipe: MazeRecipe) -> Ground:
+    """Join every piece of the mask by the shortest corridors."""
+    pieces = [p for p in polygons(moved(placed(recipe), 1 / recipe.zoom)) if p.area >= _DUST]
+    depth = WALL + CORRIDOR / 2
+    # A piece too small to walk in still gets a room, at its deepest point.
+    cores = [
+        core
+        for piece in pieces
+        for core in polygons(piece.buffer(-depth))
+        or [shapely.get_point(shapely.maximum_inscribed_circle(piece, 0.5), 0).buffer(1)]
+    ]
+    middle = shapely.union_all([*cores, *_bridges(cores, pieces)])
+    floor = middle.buffer(CORRIDOR / 2)
+    # Give back the sharp corners that the cores rounded off, but no narrow necks.
+    corners = (
+        shapely.multipolygons(pieces)
+        .buffer(-WALL - FILLET)
+        .intersection(middle.buffer(0.62 * CORRIDOR - FILLET))
+    )
+    room = _without_small_holes(_largest(floor.union(corners.buffer(FILLET))))
+    outline = shapely.union_all([*pieces, room.buffer(WALL)]).buffer(1).buffer(-1)
+    return Ground(_without_small_holes(_largest(outline)), room.simplify(0.02))
+
+
+def _bridges(cores: list[Shape], pieces: list[Shape]) -> list[Shape]:
+    """A minimum spanning tree over the cores, from the edges of a Delaunay triangulation."""
+    if len(cores) == 1:
+        return []
+    rims = [shapely.get_coordinates(core.boundary.segmentize(CORRIDOR / 2)) for core in cores]
+    points = np.concatenate(rims)
+    owner = np.repeat(np.arange(len(cores)), [len(rim) for rim in rims])
+    links = Delaunay(points).simplices[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+    links = links[owner[links[:, 0]] != owner[links[:, 1]]]
+    lengths = Network(points, links).lengths
+    # Prefer to follow a neck of the mask rather than to cross open ground.
+    on_mask = shapely.contains_xy(shapely.multipolygons(pieces), *points[links].mean(axis=1).T)
+    cost = lengths * np.where(on_mask, 0.5, 1)
+    order = np.argsort(cost, kind="stable")
+    pairs, best = np.unique(np.sort(owner[links[order]]), axis=0, return_index=True)
+    tree = minimum_spanning_tree(Network(np.zeros((len(cores), 2)), pairs).matrix(best + 1.0))
+    chosen = links[order[np.rint(tree.data).astype(int) - 1]]
+    return list(shapely.buffer(shapely.linestrings(points[chosen]), 0.25))
+
+
+def _largest(shape: Shape) -> Shape:
+    return max(polygons(shape), key=lambda piece: piece.area)
+
+
+def _without_small_holes(polygon: Shape) -> Shape:
+    holes = [ring for ring in polygon.interiors if shapely.Polygon(ring).area > WALL * WALL]
+    return shapely.Polygon(polygon.exterior, holes)

@@ -1,0 +1,137 @@
+"""A finished maze, or a book of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import hypot
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from mottle import export
+from mottle.kernels.processes import distribute
+from mottle.mazes import drawing
+from mottle.mazes.build import Puzzle, build
+from mottle.mazes.measures import CORRIDOR
+from mottle.mazes.recipe import MazeRecipe
+from mottle.pattern import Progress
+from mottle.render.outline import bitmap, moved
+from mottle.render.sheet import Sheet, rasterise
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Maze:
+    """One verified puzzle, or several. In a notebook, it shows itself."""
+
+    recipe: MazeRecipe
+    puzzles: tuple[Puzzle, ...]
+    sources: tuple[Path, ...] = ()
+    font: str | Path | None = None
+
+    status = "verified"
+
+    @property
+    def key(self) -> "Maze":
+        """The same maze with its solution drawn in."""
+        design = self.recipe.design.changed(solved=True)
+        return replace(self, recipe=replace(self.recipe, design=design))
+
+    @property
+    def solution(self) -> NDArray[np.float64]:
+        """The line from entrance to exit down the middle of the corridor, as [x, y] in pixels."""
+        return self.puzzles[0].proof.solution
+
+    @cached_property
+    def array(self) -> NDArray[np.uint8]:
+        """The walls as 0 and 1, a value for each pixel."""
+        return bitmap(self.puzzles[0].walls, self.recipe.size).astype(np.uint8)
+
+    @property
+    def state(self) -> dict[str, NDArray[Any]]:
+        """The arrays that an `.npz` holds."""
+        return {"walls": self.array, "solution": self.solution}
+
+    @property
+    def note(self) -> str:
+        """What fell short of the request, if anything."""
+        fewest, asked = (
+            min(puzzle.proof.loops for puzzle in self.puzzles),
+            int(self.recipe.design.loops),
+        )
+        return f"Only {fewest} loops fit without spoiling the solution." if fewest < asked else ""
+
+    def summary(self) -> dict[str, Any]:
+        """The figures that `--json` prints. Lengths and points are in pixels."""
+        recipe = self.recipe
+        each = [self._figures(puzzle) for puzzle in self.puzzles]
+        return {
+            "system": "maze",
+            **each[0],
+            "seed": recipe.seed,
+            "status": self.status,
+            "note": self.note,
+            "size": list(recipe.size),
+            "zoom": recipe.zoom,
+            "corridor": round(CORRIDOR * recipe.zoom, 2),
+            **({"mazes": each} if len(each) > 1 else {}),
+        }
+
+    def _figures(self, puzzle: Puzzle) -> dict[str, Any]:
+        zoom, proof = self.recipe.zoom, puzzle.proof
+        left, top, right, bottom = moved(puzzle.ground.outline, zoom).bounds
+        entrance, exit_ = ((gate.at * zoom).astype(int).tolist() for gate in puzzle.gates)
+        return {
+            "seed": puzzle.seed,
+            "steps": puzzle.steps,
+            "entrance": entrance,
+            "exit": exit_,
+            "solution_ratio": round(proof.solution_length / hypot(right - left, bottom - top), 3),
+            "junctions": proof.junctions,
+            "dead_ends": proof.dead_ends,
+            "loops": proof.loops,
+            "narrowest": round(proof.narrowest, 2),
+        }
+
+    def sheets(self) -> Iterable[Sheet]:
+        """The pages."""
+        recipe, design = self.recipe, self.recipe.design
+        if len(self.puzzles) > 1:
+            return drawing.book_sheets(recipe, self.puzzles, self.font)
+        return [
+            drawing.puzzle_sheet(recipe, self.puzzles[0], design.title, design.solved, self.font)
+        ]
+
+    def image(self) -> Image.Image:
+        """The picture; of a book, its first page."""
+        return rasterise(next(iter(self.sheets())))
+
+    def save(self, *paths: str | Path, solution: str | Path | None = None) -> None:
+        """Write one or more files, and the key to `solution`. Each suffix picks a format."""
+        keys = [] if solution is None else [solution]
+        export.save(
+            [*((path, self) for path in paths), *((path, self.key) for path in keys)], self.sources
+        )
+
+    def _repr_png_(self) -> bytes:
+        return export.as_png(self)
+
+    def __repr__(self) -> str:
+        (width, height), count = self.recipe.size, len(self.puzzles)
+        return f"<Maze {width}x{height}, seed {self.recipe.seed}, {count} verified>"
+
+
+def build_all(recipe: MazeRecipe, cores: int, progress: Progress | None) -> tuple[Puzzle, ...]:
+    """The recipe's puzzles. The first has its seed, and the rest draw theirs from that."""
+    random, count = Random(recipe.seed), recipe.design.count
+    seeds = [recipe.seed, *(int(random.random() * 10**12) for _ in range(count - 1))]
+    recipes = (replace(recipe, seed=seed) for seed in seeds)
+    puzzles = {}
+    for puzzle in distribute(build, recipes, min(cores, count // 3)):
+        puzzles[puzzle.seed] = puzzle
+        if progress:
+            progress(len(puzzles), count)
+    return tuple(puzzles[seed] for seed in seeds)

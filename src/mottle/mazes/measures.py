@@ -1,0 +1,16 @@
+"""The proportions of a maze, in cells of the field that grows it."""
+
+PITCH = 18.5
+"""From the middle of one wall to the middle of the next, as the field spaces them."""
+WALL = 6.0
+CORRIDOR = PITCH - WALL
+FILLET = 0.3 * CORRIDOR
+"""The radius of inside corners. No passage narrower than twice this survives."""
+BEAD = 3.0
+"""The spacing of the points along a wall's centre line."""
+CLEARING = 1.1 * PITCH
+"""The radius of the room round a goal that is inside the maze."""
+
+
+class Flawed(Exception):  # noqa: N818
+    """This attempt did not give a sound maze. Another stream of the seed may."""

@@ -1,0 +1,82 @@
+"""Everything needed to grow a maze again."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from mottle import recipe_text
+from mottle.inputs import Value
+from mottle.mazes.design import Design
+from mottle.mazes.measures import CORRIDOR
+from mottle.render.sheet import PIXEL_MM
+from mottle.units import page_size
+
+
+@dataclass(frozen=True, eq=False)
+class MazeRecipe:
+    """A maze or book with every value decided. On a page, the corridor fixes the zoom."""
+
+    design: Design
+    size: tuple[int, int]
+    zoom: float
+    seed: int
+    palette: str
+    mask: Value | None
+
+    @property
+    def pixel_mm(self) -> float:
+        """The real size of a pixel."""
+        if self.design.page:
+            return page_size(self.design.page)[0] / self.size[0]
+        corridor = self.design.corridor
+        return corridor / (CORRIDOR * self.zoom) if corridor else PIXEL_MM
+
+    @property
+    def pages(self) -> int:
+        """How many puzzles there are."""
+        return self.design.count
+
+    @property
+    def paper(self) -> tuple[float, float]:
+        """The sheet in pixels. A page keeps its exact proportions, so it may be fractional."""
+        if self.design.page:
+            return self.size[0], page_size(self.design.page)[1] / self.pixel_mm
+        return self.size
+
+    @property
+    def heading(self) -> float:
+        """The height in pixels that is kept for the title and number."""
+        return 0.075 * min(self.size) if self.design.title or self.design.count > 1 else 0
+
+    @property
+    def margin(self) -> float:
+        """The blank border in pixels: room for arrows, and on a page for the printer."""
+        arrows = 1.6 * CORRIDOR * self.zoom
+        return arrows + (0.04 * min(self.size) if self.design.page else 0)
+
+    def values(self) -> dict[str, Any]:
+        """The recipe under the names that flags and keyword arguments use."""
+        return {
+            "system": self.design.name,
+            **self.design.model_dump(),
+            "size": f"{self.size[0]}x{self.size[1]}",
+            "zoom": None if self.design.page else self.zoom,
+            "seed": self.seed,
+            "palette": self.palette,
+            "mask": self.mask,
+        }
+
+    @cached_property
+    def text(self) -> str:
+        """The recipe as TOML."""
+        return recipe_text.dumps(self.values())
+
+
+@dataclass(frozen=True)
+class MazeJob:
+    """A recipe to build, the files it came from, and the font for its title."""
+
+    recipe: MazeRecipe
+    sources: tuple[Path, ...] = ()
+    font: str | Path | None = None

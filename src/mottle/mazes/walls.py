@@ -1,0 +1,165 @@
+"""Walls as centre lines: grown by the neural field, joined by plugs, and relaxed as one."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.sparse import eye_array
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from mottle.kernels import noise
+from mottle.kernels.relax import relax
+from mottle.mazes.gates import Gate
+from mottle.mazes.ground import Ground
+from mottle.mazes.measures import BEAD, CLEARING, FILLET, PITCH, WALL, Flawed
+from mottle.render.network import (
+    Indices,
+    Network,
+    Points,
+    respaced,
+    rings_links,
+    rounded,
+    skeleton,
+    smoothed,
+)
+from mottle.render.outline import Shape, bitmap, polygons, rings
+from mottle.system import State
+from mottle.systems.amari import Amari
+
+_FIELD = Amari(edges="dead")
+_HELD = 1e3
+_STRAIGHTNESS = 0.85
+_FRAME, _SPARK_SPACING = 8, 48
+
+
+@dataclass(frozen=True)
+class Walls:
+    """Centre lines. The first `frame` points run round the room and never move."""
+
+    lines: Network
+    frame: int
+
+    def joined(self, pairs: Iterable[Indices]) -> "Walls":
+        """With a straight plug between each pair of points."""
+        points = self.lines.points
+        plugs = [(a, b, points[[a, b]]) for a, b in pairs]
+        return Walls(_strung(self.lines, plugs), self.frame)
+
+    def relaxed(self, gates: Iterable[Gate], rounds: int) -> "Walls":
+        """With spacing evened out and kinks gone. Phantom beads keep the gates clear."""
+        phantoms = [
+            [gate.toward(-WALL / 2)] * 2
+            if gate.outward is not None
+            else respaced(
+                rings(shapely.Point(gate.at).buffer(CLEARING - PITCH * 0.75))[0], BEAD / 2
+            )
+            for gate in gates
+        ]
+        count = len(self.lines.points)
+        points = np.concatenate([self.lines.points, *phantoms])
+        fixed = np.ones(len(points), bool)
+        fixed[self.frame : count] = False
+        reach = 1.3 * PITCH
+        relax(
+            points,
+            self.lines.links,
+            fixed,
+            reach,
+            _kin(Network(points, self.lines.links), reach),
+            rounds,
+        )
+        return Walls(Network(points[:count], self.lines.links), self.frame)
+
+    def floor(self, ground: Ground) -> Shape:
+        """The room less the walls, with every inside corner filleted."""
+        grown = self.lines.links.max(axis=1) >= self.frame
+        lines = [rounded(self.lines.points[chain.nodes]) for chain in self.lines.chains(grown)]
+        swollen = shapely.MultiLineString(lines).buffer(WALL / 2 + FILLET, quad_segs=10)
+        walkable = polygons(ground.room.buffer(-FILLET).difference(swollen))
+        *pockets, main = sorted(walkable, key=lambda piece: piece.area)
+        if pockets and pockets[-1].area > 2 * PITCH:  # Smaller ones just fill in.
+            raise Flawed("a corridor is pinched shut")
+        return main.buffer(FILLET)
+
+
+def grow_field(
+    ground: Ground,
+    gates: Iterable[Gate],
+    seed: int,
+    stream: int,
+    watch: Callable[[NDArray[np.bool_]], None] | None = None,
+) -> tuple[NDArray[np.bool_], int]:
+    """Amari's field at rest inside a frame that is held active, and the steps that it took."""
+    size = int(ground.room.bounds[2] + 2 * _FRAME), int(ground.room.bounds[3] + 2 * _FRAME)
+    free = ground.room.buffer(-FILLET)
+    for gate in gates:
+        if gate.outward is None:
+            free = free.difference(shapely.Point(gate.at).buffer(CLEARING))
+    frame = bitmap(ground.room.buffer(_FRAME).difference(ground.room), size)
+    inside = bitmap(free, size)
+    stimulus = noise.uniform(seed, 2 * stream, inside.shape) * np.float64(-_FIELD.resting)
+    stimulus[~inside], stimulus[frame] = -_HELD, _HELD
+    walls, steps = frame.astype(np.uint8), 0
+    sparks = np.zeros_like(inside)
+    sparks[*noise.scatter(seed, 2 * stream + 1, (size[1], size[0]), _SPARK_SPACING).T] = True
+    for again in (False, True):
+        room_to_grow = ndimage.distance_transform_cdt(inside & (walls == 0))
+        if again:  # Light whatever the first sparks missed.
+            peaks = room_to_grow == ndimage.maximum_filter(room_to_grow, 25)
+            sparks = peaks & (room_to_grow >= 9)
+        if again and not sparks.any():
+            break
+        walls |= ndimage.maximum_filter(sparks & (room_to_grow >= 7), 3)
+        state: State = {"walls": walls, "stimulus": stimulus}
+        while (last := _FIELD.settle(state, 1, 1)) is None:
+            steps += 1
+            if watch:
+                watch(inside & (walls > 0))
+        steps += last
+    return inside & (walls > 0), steps
+
+
+def trace_walls(field: NDArray[np.bool_], ground: Ground) -> Walls:
+    """The frame, and the middle lines of the field's walls as a forest."""
+    loops = [respaced(ring, BEAD)[:-1] for ring in rings(ground.room.buffer(WALL / 2))]
+    frame = np.concatenate(loops)
+    thin = skeleton(ndimage.binary_fill_holes(field))
+    forest = Network(thin.points, np.column_stack(minimum_spanning_tree(thin.matrix()).nonzero()))
+    chains = forest.chains(forest.without_spurs(0.45 * PITCH))
+    ends = sorted({node for chain in chains for node in (chain.nodes[0], chain.nodes[-1])})
+    number = {node: len(frame) + index for index, node in enumerate(ends)}
+    base = Network(np.concatenate([frame, thin.points[ends]]), rings_links(loops))
+    runs = [
+        (number[c.nodes[0]], number[c.nodes[-1]], smoothed(thin.points[c.nodes], 12))
+        for c in chains
+    ]
+    return Walls(_strung(base, runs), len(frame))
+
+
+def _kin(beads: Network, reach: float) -> tuple[Indices, Indices, Points]:
+    """Beads near each other along a wall repel only where it bends sharply or forks narrowly."""
+    hops = ceil(reach / (_STRAIGHTNESS * BEAD))
+    step = beads.matrix().astype(bool)
+    step = step + step.T + eye_array(len(beads.points), dtype=bool)
+    within, times = step, step.astype(np.int8)
+    for _ in range(hops - 2):
+        within = within @ step
+        times += within.astype(np.int8)
+    along = (hops - times.data) * BEAD
+    return times.indptr.astype(np.intp), times.indices.astype(np.intp), _STRAIGHTNESS * along
+
+
+def _strung(network: Network, runs: list[tuple[int, int, Points]]) -> Network:
+    """The network with beads strung along each line from one of its points to another."""
+    points, links, count = [network.points], [network.links], len(network.points)
+    for start, stop, line in runs:
+        beads = respaced(line, BEAD)[1:-1]
+        nodes = np.array([start, *range(count, count + len(beads)), stop])
+        points.append(beads)
+        links.append(np.column_stack([nodes[:-1], nodes[1:]]))
+        count += len(beads)
+    return Network(np.concatenate(points), np.concatenate(links).astype(np.intp))
