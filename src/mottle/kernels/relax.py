@@ -59,7 +59,7 @@ def relax(
                     if 0 < squared < reaches[b] * reaches[b]:
                         distance = np.sqrt(squared)
                         depth = 1 - distance / reaches[b]
-                        push = (_PUSH * depth * depth + _CORE * max(depth - 0.27, 0)) / distance
+                        push = (_PUSH * depth * depth + _CORE * max(depth - 0.23, 0)) / distance
                         move[a, 0] += push * dx
                         move[a, 1] += push * dy
                         move[b, 0] -= push * dx

@@ -1,8 +1,8 @@
 """The proportions of a maze, in cells of the field that grows it."""
 
-PITCH = 18.5
-"""From the middle of one wall to the middle of the next, as the field spaces them."""
-WALL = 6.0
+PITCH = 20.0
+"""From the middle of one wall to the middle of the next, once they are relaxed."""
+WALL = 6.4
 CORRIDOR = PITCH - WALL
 FILLET = 0.3 * CORRIDOR
 """The radius of inside corners. No passage narrower than twice this survives."""

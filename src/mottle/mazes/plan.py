@@ -20,9 +20,9 @@ _PAGE_DPI, _MOST_PAGE_PIXELS = 200, 5000
 _MASK_SHAPE = (2000, 2000)
 _ZOOM = {"easy": 3.2, "medium": 2.2, "hard": 1.6}
 _CORRIDOR_MM = {"easy": 6.5, "medium": 4.5, "hard": 3.2}
-_GIRTH = {"easy": 3.0, "medium": 4.0, "hard": 5.0}
+_GIRTH = {"easy": 2.8, "medium": 3.7, "hard": 4.7}
 """How many corridors should fit across the shape's typical limb."""
-_LEAST_GIRTH, _LEAST_AREA = 1.9, 70**2
+_LEAST_GIRTH, _LEAST_AREA = 1.8, 70**2
 _LEAST_ZOOM, _LEAST_CORRIDOR_MM = 0.6, 1.5
 
 

@@ -52,7 +52,7 @@ class MazeRecipe:
     @property
     def margin(self) -> float:
         """The blank border in pixels: room for arrows, and on a page for the printer."""
-        arrows = 1.6 * CORRIDOR * self.zoom
+        arrows = 1.5 * CORRIDOR * self.zoom
         return arrows + (0.04 * min(self.size) if self.design.page else 0)
 
     def values(self) -> dict[str, Any]:

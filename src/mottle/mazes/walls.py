@@ -63,7 +63,7 @@ class Walls:
         points = np.concatenate([self.lines.points, *phantoms])
         fixed = np.ones(len(points), bool)
         fixed[self.frame : count] = False
-        reach = 1.3 * PITCH
+        reach = 1.2 * PITCH
         relax(
             points,
             self.lines.links,
