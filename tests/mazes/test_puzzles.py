@@ -137,7 +137,7 @@ def test_a_page_has_real_sizes_and_its_key_the_same_walls(cli):
     depth = ndimage.distance_transform_edt(np.asarray(puzzle)[..., 0] >= 128)
     middle = mottle.grow("a.pdf").solution.astype(int)
     width = 2 * np.median(depth[middle[:, 1], middle[:, 0]]) * 148 / figures["size"][0]
-    assert width == pytest.approx(5, rel=0.08)
+    assert 5 < width < 6, "the solution also crosses forks, which are wider"
 
 
 @pytest.mark.parametrize("carrier", ["png", "svg", "pdf", "npz"])

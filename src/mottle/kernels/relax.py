@@ -7,9 +7,9 @@ from mottle.kernels.jit import kernel
 
 Points = NDArray[np.float64]
 
-_PUSH, _SPRING, _BEND, _TENSION, _TIP, _LONGEST_MOVE = 0.8, 0.07, 0.05, 0.1, 0.5, 0.4
-_CORE = 1.0
-"""An extra push within about three quarters of the reach, so that no gap is much narrower."""
+_PUSH, _SPRING, _BEND, _TENSION, _TIP, _LONGEST_MOVE = 0.8, 0.07, 0.05, 0.08, 0.6, 0.4
+_CORE = 0.12
+"""A far stiffer push at close range, so that no gap is much narrower than the rest."""
 
 
 @kernel
@@ -42,7 +42,8 @@ def relax(
     first, following = np.empty((rows, columns), np.intp), np.empty(count, np.intp)
     move, reaches = np.empty((count, 2)), np.full(count, reach)
     starts, relatives, shorter = kin
-    for _ in range(rounds):
+    for done in range(rounds):
+        drive = min(1, 0.2 + 4 * (1 - done / rounds))  # Easing off lets the tightest gaps open.
         first[:] = -1
         move[:] = 0
         for a in range(count):  # Each bead meets those filed before it, so each pair meets once.
@@ -59,7 +60,8 @@ def relax(
                     if 0 < squared < reaches[b] * reaches[b]:
                         distance = np.sqrt(squared)
                         depth = 1 - distance / reaches[b]
-                        push = (_PUSH * depth * depth + _CORE * max(depth - 0.23, 0)) / distance
+                        crowding = max(min(0.72 * reach, 0.76 * reaches[b]) - distance, 0)
+                        push = (_PUSH * depth * depth + _CORE * crowding) / distance
                         move[a, 0] += push * dx
                         move[a, 1] += push * dy
                         move[b, 0] -= push * dx
@@ -76,8 +78,8 @@ def relax(
         for link, (a, b) in enumerate(links):
             dx, dy = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1]
             length = max(np.sqrt(dx * dx + dy * dy), 1e-9)
-            pull = _SPRING * (1 - rest[link] / length) + _TENSION
-            for tip, push in ((a, -_TIP / length), (b, _TIP / length)):
+            pull = _SPRING * (1 - rest[link] / length) + _TENSION * drive
+            for tip, push in ((a, -_TIP * drive / length), (b, _TIP * drive / length)):
                 if degree[tip] == 1:
                     move[tip, 0] += push * dx
                     move[tip, 1] += push * dy

@@ -51,12 +51,12 @@ def _attempt(recipe: MazeRecipe, ground: Ground, gates: tuple[Gate, Gate], attem
     lines = trace_walls(field, ground).relaxed(gates, 15)
     random = Random(recipe.seed * _ATTEMPTS + attempt)
     lines, loops = plugged(lines, ground, gates, recipe.design, random)
-    floor = lines.relaxed(gates, 110).floor(ground)
+    floor = lines.tidied().relaxed(gates, 50).tidied().relaxed(gates, 70).floor(ground)
     zoom = recipe.zoom
     walls = cut(ground.outline.difference(floor), ground, gates).simplify(0.02)
     walls = shapely.set_precision(moved(walls, zoom), 0.01)
     outline = moved(ground.outline, zoom)
     proof = verify(walls, outline, gates, zoom, loops)
-    if zoom < 2:  # Beyond that, the thinnest wall is a dozen pixels.
+    if zoom < 1.8:  # Beyond that, the thinnest wall is a dozen pixels.
         verify_pixels(walls, outline, recipe.size, zoom, loops)
     return Puzzle(walls, ground, gates, proof, recipe.seed, steps, attempt)

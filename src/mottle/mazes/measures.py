@@ -4,7 +4,7 @@ PITCH = 20.0
 """From the middle of one wall to the middle of the next, once they are relaxed."""
 WALL = 6.4
 CORRIDOR = PITCH - WALL
-FILLET = 0.3 * CORRIDOR
+FILLET = 0.285 * CORRIDOR
 """The radius of inside corners. No passage narrower than twice this survives."""
 BEAD = 3.0
 """The spacing of the points along a wall's centre line."""

@@ -18,12 +18,12 @@ from mottle.units import page_size
 _DEFAULT_SIDE = 1000
 _PAGE_DPI, _MOST_PAGE_PIXELS = 200, 5000
 _MASK_SHAPE = (2000, 2000)
-_ZOOM = {"easy": 3.2, "medium": 2.2, "hard": 1.6}
+_ZOOM = {"easy": 2.8, "medium": 1.9, "hard": 1.4}
 _CORRIDOR_MM = {"easy": 6.5, "medium": 4.5, "hard": 3.2}
 _GIRTH = {"easy": 2.8, "medium": 3.7, "hard": 4.7}
 """How many corridors should fit across the shape's typical limb."""
 _LEAST_GIRTH, _LEAST_AREA = 1.8, 70**2
-_LEAST_ZOOM, _LEAST_CORRIDOR_MM = 0.6, 1.5
+_LEAST_ZOOM, _GOOD_ZOOM, _LEAST_CORRIDOR_MM = 0.6, 1.0, 1.5
 
 
 def plan_maze(request: Request) -> MazeRecipe:
@@ -47,6 +47,11 @@ def plan_maze(request: Request) -> MazeRecipe:
         options.palette,
         mask,
     )
+    if not (design.page or options.size):  # Give fine lettering the pixels that it needs.
+        scale = min(max(1, _GOOD_ZOOM / _zooms(recipe)[0]), 4)
+        recipe = replace(
+            recipe, size=(round(recipe.size[0] * scale), round(recipe.size[1] * scale))
+        )
     recipe = _on_page(recipe) if design.page else _with_zoom(recipe, options.zoom)
     cells = recipe.size[0] * recipe.size[1] / recipe.zoom**2
     if cells > MAX_MAZE_CELLS:

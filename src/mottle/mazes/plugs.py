@@ -6,11 +6,11 @@ from random import Random
 
 import numpy as np
 
-from mottle.mazes.corridors import Corridors, corridors
+from mottle.mazes.corridors import Corridors
 from mottle.mazes.design import Design
 from mottle.mazes.gates import Gate
 from mottle.mazes.ground import Ground
-from mottle.mazes.measures import BEAD, CLEARING, FILLET, PITCH, WALL
+from mottle.mazes.measures import CLEARING, FILLET, PITCH, WALL
 from mottle.mazes.route import Passage, Router
 from mottle.mazes.walls import Walls
 from mottle.render.network import Chain, Points, distances
@@ -23,7 +23,7 @@ def plugged(
     walls: Walls, ground: Ground, gates: tuple[Gate, Gate], design: Design, random: Random
 ) -> tuple[Walls, int]:
     """The walls of a puzzle, and how many loops were left in it."""
-    ways = corridors(walls.lines, ground.room.buffer(WALL / 2), least_width=2 * BEAD)
+    ways = walls.corridors(ground)
     start, goal = (ways.node_near(gate.landing) for gate in gates)
     loopy = ways.axis.without_spurs(keep={start, goal}, blunt=True)
     chains = ways.axis.chains(loopy, ends={start, goal})

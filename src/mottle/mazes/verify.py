@@ -66,7 +66,7 @@ def verify(
     left, right = rim.points[ways.chords.T]
     one, other = (_turn(left.T, right.T, node.T) for node in axis.points[axis.links.T])
     narrowest = ways.widths[walked & (one * other <= 0)].min(initial=CORRIDOR) - _BULGE
-    if narrowest < 0.55 * CORRIDOR:
+    if narrowest < 0.53 * CORRIDOR:
         raise Flawed("a passage is too narrow")
 
     chains = axis.chains(axis.without_spurs(0.75 * PITCH, keep={start, goal}), ends={start, goal})

@@ -13,10 +13,12 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from mottle.kernels import noise
 from mottle.kernels.relax import relax
+from mottle.mazes.corridors import Corridors, corridors
 from mottle.mazes.gates import Gate
 from mottle.mazes.ground import Ground
-from mottle.mazes.measures import BEAD, CLEARING, FILLET, PITCH, WALL, Flawed
+from mottle.mazes.measures import BEAD, CLEARING, CORRIDOR, FILLET, PITCH, WALL, Flawed
 from mottle.render.network import (
+    Chain,
     Indices,
     Network,
     Points,
@@ -74,12 +76,29 @@ class Walls:
         )
         return Walls(Network(points[:count], self.lines.links), self.frame)
 
+    def tidied(self) -> "Walls":
+        """Without the nubs that plugs leave, and with the beads evenly spaced again."""
+        lines, on_frame = self.lines, self.lines.links.max(axis=1) < self.frame
+        chains = lines.chains(lines.without_spurs(0.55 * PITCH) & ~on_frame, ends=range(self.frame))
+        frame = Network(lines.points[: self.frame], lines.links[on_frame])
+        return Walls(_restrung(frame, lines.points, chains, self.frame, 2), self.frame)
+
+    def corridors(self, ground: Ground) -> Corridors:
+        """The ways between the centre lines."""
+        return corridors(self.lines, ground.room.buffer(WALL / 2), least_width=2 * BEAD)
+
     def floor(self, ground: Ground) -> Shape:
         """The room less the walls, with every inside corner filleted."""
         grown = self.lines.links.max(axis=1) >= self.frame
         lines = [rounded(self.lines.points[chain.nodes]) for chain in self.lines.chains(grown)]
         swollen = shapely.MultiLineString(lines).buffer(WALL / 2 + FILLET, quad_segs=10)
-        walkable = polygons(ground.room.buffer(-FILLET).difference(swollen))
+        # Where walls are still too close, their faces give way to a path down the middle.
+        ways = self.corridors(ground)
+        tight = ways.axis.without_spurs(0.6 * PITCH, blunt=True) & (
+            ways.widths < WALL + 2 * FILLET + 2
+        )
+        paths = shapely.multilinestrings(ways.axis.points[ways.axis.links[tight]]).buffer(0.3)
+        walkable = polygons(ground.room.buffer(-FILLET).difference(swollen).union(paths))
         *pockets, main = sorted(walkable, key=lambda piece: piece.area)
         if pockets and pockets[-1].area > 2 * PITCH:  # Smaller ones just fill in.
             raise Flawed("a corridor is pinched shut")
@@ -95,7 +114,7 @@ def grow_field(
 ) -> tuple[NDArray[np.bool_], int]:
     """Amari's field at rest inside a frame that is held active, and the steps that it took."""
     size = int(ground.room.bounds[2] + 2 * _FRAME), int(ground.room.bounds[3] + 2 * _FRAME)
-    free = ground.room.buffer(-FILLET)
+    free = ground.room.buffer(-0.5 * CORRIDOR)
     for gate in gates:
         if gate.outward is None:
             free = free.difference(shapely.Point(gate.at).buffer(CLEARING))
@@ -110,10 +129,10 @@ def grow_field(
         room_to_grow = ndimage.distance_transform_cdt(inside & (walls == 0))
         if again:  # Light whatever the first sparks missed.
             peaks = room_to_grow == ndimage.maximum_filter(room_to_grow, 25)
-            sparks = peaks & (room_to_grow >= 9)
+            sparks = peaks & (room_to_grow >= 8)
         if again and not sparks.any():
             break
-        walls |= ndimage.maximum_filter(sparks & (room_to_grow >= 7), 3)
+        walls |= ndimage.maximum_filter(sparks & (room_to_grow >= 3), 3)
         state: State = {"walls": walls, "stimulus": stimulus}
         while (last := _FIELD.settle(state, 1, 1)) is None:
             steps += 1
@@ -130,14 +149,24 @@ def trace_walls(field: NDArray[np.bool_], ground: Ground) -> Walls:
     thin = skeleton(ndimage.binary_fill_holes(field))
     forest = Network(thin.points, np.column_stack(minimum_spanning_tree(thin.matrix()).nonzero()))
     chains = forest.chains(forest.without_spurs(0.45 * PITCH))
-    ends = sorted({node for chain in chains for node in (chain.nodes[0], chain.nodes[-1])})
-    number = {node: len(frame) + index for index, node in enumerate(ends)}
-    base = Network(np.concatenate([frame, thin.points[ends]]), rings_links(loops))
+    return Walls(
+        _restrung(Network(frame, rings_links(loops)), thin.points, chains, 0, 12), len(frame)
+    )
+
+
+def _restrung(
+    frame: Network, points: Points, chains: list[Chain], shared: int, smoothing: int
+) -> Network:
+    """The frame, and chains of `points` as beads. The first `shared` points are the frame's own."""
+    ends = sorted({node for c in chains for node in (c.nodes[0], c.nodes[-1]) if node >= shared})
+    number = dict(enumerate(range(shared))) | {
+        node: len(frame.points) + at for at, node in enumerate(ends)
+    }
     runs = [
-        (number[c.nodes[0]], number[c.nodes[-1]], smoothed(thin.points[c.nodes], 12))
+        (number[c.nodes[0]], number[c.nodes[-1]], smoothed(points[c.nodes], smoothing))
         for c in chains
     ]
-    return Walls(_strung(base, runs), len(frame))
+    return _strung(Network(np.concatenate([frame.points, points[ends]]), frame.links), runs)
 
 
 def _kin(beads: Network, reach: float) -> tuple[Indices, Indices, Points]:
