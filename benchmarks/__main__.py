@@ -9,7 +9,13 @@ from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", DEVITO_LOGGING="ERROR")
 
-SECTIONS = {"gray_scott": "Gray-Scott", "amari": "Amari", "mazes": "Mazes"}
+SECTIONS = {
+    "gray_scott": "Gray-Scott",
+    "amari": "Amari",
+    "mazes": "Mazes",
+    "automata": "Automata",
+    "ifs": "IFS",
+}
 PAGE = Path(__file__).parent.parent / "docs/performance.md"
 HEAD = "| | Work | Mottle | Against | Ratio | Target |\n|---|---|---|---|---|---|\n"
 

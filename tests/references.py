@@ -46,3 +46,29 @@ def amari_at_rest(s, walls, stimulus, inside=True):
     while not np.array_equal(after := amari_step(s, walls, stimulus, inside), walls):
         walls, steps = after, steps + 1
     return walls, steps
+
+
+def elementary(rule, row, steps, edges):
+    rows = [list(row)]
+    for _ in range(steps):
+        last = rows[-1]
+        padded = [last[-1], *last, last[0]] if edges == "wrap" else [0, *last, 0]
+        rows.append(
+            [
+                rule >> (4 * a + 2 * b + c) & 1
+                for a, b, c in zip(padded, padded[1:], padded[2:], strict=False)
+            ]
+        )
+    return rows
+
+
+def life(cells, birth, survival, states, steps, edges):
+    cells = cells.astype(int)
+    for _ in range(steps):
+        alive = cells == 1
+        beyond = {"mode": "wrap"} if edges == "wrap" else {"constant_values": edges == "live"}
+        windows = np.lib.stride_tricks.sliding_window_view(np.pad(alive, 1, **beyond), (3, 3))
+        around = windows.sum(axis=(2, 3)) - alive
+        lives = (cells == 0) & np.isin(around, birth) | alive & np.isin(around, survival)
+        cells = np.where(lives, 1, np.where(cells > 0, (cells + 1) % states, 0))
+    return cells

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -15,7 +16,7 @@ from mottle.mazes.recipe import MazeJob, MazeRecipe
 from mottle.pattern import Pattern, Progress, run
 from mottle.plan import Job, plan
 from mottle.recipe import Recipe
-from mottle.request import Request
+from mottle.request import Request, only
 from mottle.system import System, all_systems, system_named
 
 if TYPE_CHECKING:
@@ -74,6 +75,13 @@ def maze(**options: Any) -> "Maze":
 def prepare(kind: Kind, request: Request) -> Job | MazeJob:
     """Validate a request and decide everything that it leaves open."""
     if issubclass(kind, System):
+        start = request.flags.get("start")
+        if isinstance(start, str | os.PathLike) and Path(start).suffix.lower() in kind.suffixes:
+            # Such a file brings its rule along, so it is a layer of values and not just a start.
+            _, native = open_native(
+                kind, Path(start), only(request.flags, request.flags.keys() - {"start"})
+            )
+            request = replace(native, stored=request.stored | native.stored, also_read=request.path)
         return plan(kind, request)
     from mottle.mazes.plan import plan_maze
 
@@ -110,5 +118,14 @@ def open_source(source: object, flags: dict[str, Any]) -> tuple[Kind, Request]:
     elif isinstance(source, str) and not Path(source).suffix:
         return kind_named(source), Request(flags, {})
     else:
-        stored = read_recipe(path := Path(source))
+        path = Path(source)
+        owners = [kind for kind in all_systems().values() if path.suffix.lower() in kind.suffixes]
+        if not (stored := read_recipe(path, optional=bool(owners))):
+            return open_native(owners[0], path, flags)
     return kind_named(stored.pop("system")), Request(flags, stored, path)
+
+
+def open_native(kind: type[System], path: Path, flags: dict[str, Any]) -> tuple[Kind, Request]:
+    """A file in a system's own format, such as RLE, whether or not it also carries a recipe."""
+    stored = kind.read(path, flags.get("entry"))
+    return kind, Request(only(flags, flags.keys() - {"entry"}), stored, path)

@@ -16,10 +16,11 @@ def parameter(
     *,
     slider: tuple[float, float] | None = None,
     metavar: str | None = None,
+    flag: str | None = None,
     **limits: Any,
 ) -> Any:
     """A field with its line of help, hard limits (`ge`, `gt`, `le`) and useful range."""
-    extra: dict[str, Any] = {"slider": slider, "metavar": metavar}
+    extra: dict[str, Any] = {"slider": slider, "metavar": metavar, "flag": flag}
     return Field(default, description=about, json_schema_extra=extra, **limits)
 
 

@@ -8,5 +8,6 @@ MAX_STEPS = 10**9
 MAX_THREADS = 1024
 MAX_PICTURE_PIXELS = 150_000_000
 MAX_LETTERS = 500
+MAX_PATTERN_BYTES = 10_000_000
 # Pillow, and so most Python tools, refuse a PNG with more than 64 MiB of text.
 MAX_RECIPE_BYTES = 60_000_000

@@ -39,7 +39,9 @@ def within_limits(size: tuple[int, int], what: str = "A picture") -> tuple[int, 
 
 def numbers_in(value: Any) -> Any:
     """The words of a typed list such as "3, 4". Anything else is passed on."""
-    return value.strip(" ()[]").replace(",", " ").split() if isinstance(value, str) else value
+    return (
+        re.findall(r"[^\s,;()\[\]]+", value.replace("−", "-")) if isinstance(value, str) else value
+    )
 
 
 def fresh_seed() -> int:

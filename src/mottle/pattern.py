@@ -81,8 +81,20 @@ class Pattern:
 
     def image(self) -> Image.Image:
         """The picture, at the recipe's size and in its palette."""
+        return self._painted(self.state, self.field)
+
+    def _painted(self, state: State, field: NDArray[np.float32]) -> Image.Image:
         system, recipe = self.system, self.recipe
-        return paint(self.field, recipe.size, recipe.palette, look=system.look, wrap=system.wraps)
+        tints = system.tints(state)
+        picture = paint(
+            field, recipe.size, recipe.palette, look=system.look, wrap=system.wraps, tints=tints
+        )
+        system.annotate(picture, state, recipe.palette)
+        return picture
+
+    def native_text(self, comments: list[str]) -> str:
+        """The pattern in its system's own format, such as RLE."""
+        return self.system.native_text(self.state, comments)
 
     def sheets(self) -> list[Sheet]:
         """The outlines of the pattern."""

@@ -47,10 +47,10 @@ def _afresh(kind: type[System], request: Request) -> Job:
     elif values.get("auto_steps") and flagged - {"palette"}:
         values.pop("steps", None)
     system = kind(**only(values, kind.model_fields))
-    defaults = system.defaults()
-    values = defaults | values
-    options = Options(**only(values, Options.model_fields))
-    inputs = only(defaults, kind.inputs) | gather_inputs(values, kind.inputs)
+    asked, inputs = only(values, Options.model_fields), gather_inputs(values, kind.inputs)
+    defaults = system.defaults(Options(**asked), inputs)
+    options = Options(**only(defaults, Options.model_fields) | asked)
+    inputs = only(defaults, kind.inputs) | inputs
 
     zoom = options.zoom or 1.0
     if options.feature_size is not None:
@@ -61,8 +61,10 @@ def _afresh(kind: type[System], request: Request) -> Job:
             raise InputError(f"feature_size needs a zoom of {zoom}, past the limits. Change it.")
     size = options.size or within_limits(natural_size(inputs, zoom, _DEFAULT_SIDE))
     shape = grid_shape(size, zoom)
-    inputs = {name: on_grid(name, value, shape) for name, value in inputs.items()}
-    grid = Grid(shape, fresh_seed() if options.seed is None else options.seed, inputs, zoom)
+    inputs = {
+        name: on_grid(name, value, kind.inputs[name], shape) for name, value in inputs.items()
+    }
+    grid = Grid(shape, fresh_seed() if options.seed is None else options.seed, inputs, zoom, size)
     system = system.fitted(grid)
     steps = system.default_steps(grid) if options.steps is None else options.steps
     events = _events(values.get("events", []), overridden=request.flags)

@@ -37,9 +37,14 @@ class Recipe:
     pages = 1
 
     @property
+    def native(self) -> str | None:
+        """The suffix of the system's own file format, if it has one."""
+        return next(iter(self.system.suffixes), None)
+
+    @property
     def grid(self) -> Grid:
         """The grid that the system runs on."""
-        return Grid(grid_shape(self.size, self.zoom), self.seed, self.inputs, self.zoom)
+        return Grid(grid_shape(self.size, self.zoom), self.seed, self.inputs, self.zoom, self.size)
 
     @cached_property
     def eras(self) -> list[tuple[int, System]]:

@@ -26,6 +26,7 @@ class Request:
     flags: Values
     stored: Values
     path: Path | None = None
+    also_read: Path | None = None
 
     def merged(self, kind: type[Any], known: Collection[str]) -> Values:
         """One layer over another. `kind` has the `inputs` and presets; `known` are other keys."""
@@ -51,7 +52,11 @@ class Request:
     def sources(self, inputs: Mapping[str, Input]) -> tuple[Path, ...]:
         """The files that the request reads, which no output may replace."""
         named = [self.flags[k] for k in inputs if names_a_file(self.flags.get(k), inputs[k])]
-        return tuple(Path(p).absolute() for p in (self.path, self.flags.get("font"), *named) if p)
+        return tuple(
+            Path(p).absolute()
+            for p in (self.path, self.also_read, self.flags.get("font"), *named)
+            if p
+        )
 
 
 def gather_inputs(values: Values, inputs: Mapping[str, Input]) -> dict[str, Value]:

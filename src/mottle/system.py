@@ -3,14 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from mottle.declare import Declared, Rivals
 from mottle.errors import InputError, unknown
-from mottle.inputs import Grid, Input
+from mottle.inputs import Grid, Input, Value
+from mottle.options import Options
 from mottle.render.raster import Look
 
 State = dict[str, NDArray[Any]]
@@ -26,6 +29,8 @@ class Report:
     status: str = "done"
     note: str = ""
     figures: dict[str, Any] = field(default_factory=dict)
+    remark: str = ""
+    """The figure that a person would want to be told, as a sentence."""
 
 
 class System(Declared):
@@ -39,6 +44,8 @@ class System(Declared):
     inputs: ClassVar[Mapping[str, Input]] = {}
     look: ClassVar[Look] = "tones"
     rivals: ClassVar[Rivals] = ()
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    """Of the files that people already have for this system."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
@@ -61,8 +68,37 @@ class System(Declared):
         """The main array, as `.npy` files hold it."""
         return self.field(state)
 
-    def defaults(self) -> dict[str, Any]:
-        """Shared options and inputs that suit these parameters."""
+    def ranges(self, state: State) -> NDArray[np.float64]:
+        """Rows of [low, high] that the field is scaled to, such as its tones or its extent."""
+        return np.zeros((0, 2))
+
+    def field_within(self, state: State, ranges: NDArray[np.float64]) -> NDArray[np.float32]:
+        """The field scaled to wider ranges, so that the frames of an animation agree."""
+        return self.field(state)
+
+    def tints(self, state: State) -> NDArray[np.float32] | None:
+        """Each cell's place in the palette, if the field is to be its opacity instead."""
+        return None
+
+    def annotate(self, picture: Image.Image, state: State, palette: str) -> None:
+        """Draw on the finished picture."""
+
+    @classmethod
+    def read(cls, path: Path, entry: str | None = None) -> dict[str, Any]:
+        """The values that a file with one of the `suffixes` stands for."""
+        raise NotImplementedError
+
+    @classmethod
+    def entries(cls, path: Path) -> list[str]:
+        """The names in such a file, if the format holds several."""
+        raise NotImplementedError
+
+    def native_text(self, state: State, comments: list[str]) -> str:
+        """The result in the format of the first suffix."""
+        raise NotImplementedError
+
+    def defaults(self, asked: Options, inputs: Mapping[str, Value]) -> dict[str, Any]:
+        """Shared options and inputs that suit these parameters and what was asked for."""
         return {}
 
     def default_steps(self, grid: Grid) -> int | None:

@@ -12,6 +12,14 @@ CASES = [
     ("gray-scott", {"preset": "turing", "mask": "heart"}),
     ("amari", {}),
     ("amari", {"mask": "ring", "edges": "dead", "sparsity": 0.9}),
+    ("ifs", {"preset": "fern", "batch": 40_001}),
+    ("ifs", {"preset": "lace"}),
+    ("ifs", {"preset": "sierpinski", "method": "deterministic", "start": "point"}),
+    ("elementary", {"start": "random", "legend": True}),
+    ("life", {}),
+    ("life", {"preset": "star-wars", "edges": "plane"}),
+    ("life", {"preset": "acorn"}),
+    ("life", {"preset": "cave"}),
 ]
 every_case = pytest.mark.parametrize(("name", "options"), CASES, ids=str)
 

@@ -46,14 +46,18 @@ def declared_flags(
         kinds = (field.annotation, *get_args(field.annotation))
         extra: Any = field.json_schema_extra
         about = field.description or ""
-        if field.default not in (None, False, (), "") and name != "palette":
+        if isinstance(field.default, str | float | int) and field.default and name != "palette":
             about += f" Default: {field.default}."
         metavar = extra["metavar"] or "|".join(map(str, choices(field.annotation))) or "N"
+        names = [extra["flag"]] if extra["flag"] else []
+        signed = {"allow_leading_hyphen": "," in metavar}
         if bool in kinds:
-            flags.append(flag(name, about, group, bool, show=show))
+            flags.append(flag(name, about, group, bool, *names, show=show))
         else:
             kind = list[str] if get_origin(field.annotation) is tuple else str
-            flags.append(flag(name, about, group, kind, metavar=metavar, show=show))
+            flags.append(
+                flag(name, about, group, kind, *names, metavar=metavar, show=show, **signed)
+            )
     return flags
 
 

@@ -7,22 +7,30 @@ from pathlib import Path
 from typing import Any
 
 from mottle import export
-from mottle.api import Effort, Kind, all_kinds, carry_out, open_source, prepare
+from mottle.api import Effort, Kind, all_kinds, carry_out, open_native, open_source, prepare
 from mottle.cli import flags as cli
 from mottle.cli.terminal import Terminal, tell
 from mottle.errors import InputError
 from mottle.export import files
 from mottle.mazes.design import OPTIONS, Design
 from mottle.options import Options
+from mottle.pattern import Pattern
 from mottle.presets import presets_of
 from mottle.request import Request
 from mottle.system import System
+
+_ENTRY = cli.flag("entry", "Which entry of an .ifs file to use.", cli.MAIN, metavar="NAME")
 
 
 def command(kind: Kind) -> Callable[..., None]:
     """`mottle SYSTEM`, and `mottle maze`."""
     about = f"A look from `mottle presets {kind.name}`."
     preset = [cli.flag("preset", about, cli.MAIN, metavar="NAME")] if presets_of(kind) else []
+    if issubclass(kind, System) and "entries" in vars(kind):
+        preset += [
+            _ENTRY,
+            cli.flag("list", "Name the file's entries.", cli.MAIN, bool, negative=()),
+        ]
     source = "A preset's name, or a file to begin from." if preset else "A file to begin from."
     return cli.with_flags(
         partial(_grow_kind, kind),
@@ -63,7 +71,7 @@ def kind_flags(kind: Kind, show_rule: bool = True) -> list[cli.Flag]:
 def any_kind_flags() -> list[cli.Flag]:
     """Every system's flags, with only the shared ones shown in the help."""
     each = (kind_flags(kind, show_rule=False) for kind in all_kinds())
-    return [cli.flag("preset", "", cli.MAIN, show=False), *chain.from_iterable(each)]
+    return [cli.flag("preset", "", cli.MAIN, show=False), _ENTRY, *chain.from_iterable(each)]
 
 
 def _writing_flags(solution: bool) -> list[cli.Flag]:
@@ -80,10 +88,16 @@ def _grow_kind(kind: Kind, source: str | None = None, /, **flags: Any) -> None:
 
 
 def _run_file(file: str, expected: Kind | None = None, /, **flags: Any) -> None:
-    kind, request = open_source(Path(file), flags)
+    path = Path(file)
+    if expected and issubclass(expected, System) and path.suffix.lower() in expected.suffixes:
+        if flags.pop("list", False):
+            names = expected.entries(path)
+            return Terminal.taken_from(flags).result({"entries": names}, "\n".join(names))
+        return _grow(*open_native(expected, path, flags))
+    kind, request = open_source(path, flags)
     if expected not in (None, kind):
         raise InputError(f"{file} is for {kind.name}. Use `mottle run {file}`.")
-    _grow(kind, request)
+    return _grow(kind, request)
 
 
 def _grow(kind: Kind, request: Request) -> None:
@@ -111,4 +125,6 @@ def _grow(kind: Kind, request: Request) -> None:
         tell(result.note)
     names = [*map(str, outputs), *key.values()]
     line = "Wrote {}: seed {seed}, {steps} steps, {status}.".format(", ".join(names), **summary)
+    if isinstance(result, Pattern) and result.report.remark:
+        line += f" {result.report.remark}"
     terminal.result(summary | {"outputs": names}, line)

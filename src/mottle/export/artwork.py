@@ -20,6 +20,10 @@ class Promise(Protocol):
     def pages(self) -> int:
         """More than one for a book."""
 
+    @property
+    def native(self) -> str | None:
+        """The suffix of the system's own file format, if it has one."""
+
 
 class Artwork(Protocol):
     """A finished result."""

@@ -1,6 +1,7 @@
 """Turn whatever a user gave for an input into content that a recipe can hold."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,8 @@ def names_a_file(value: object, declared: Input) -> bool:
     """Whether the value is a path, as opposed to a built-in name, lettering or content."""
     if isinstance(value, str):
         word = value.strip().lower()
-        return word not in (*declared.names, NONE) and not word.startswith(TEXT)
+        typed = declared.typed and re.fullmatch(declared.typed, word)
+        return not (typed or word in (*declared.names, NONE) or word.startswith(TEXT))
     return isinstance(value, os.PathLike)
 
 
@@ -50,14 +52,14 @@ def gather(name: str, value: Any, declared: Input, font: str | Path | None) -> V
     return _checked(name, {key: np.asarray(array) for key, array in value.items()}, declared)
 
 
-def on_grid(name: str, value: Value, shape: tuple[int, int]) -> Value:
+def on_grid(name: str, value: Value, declared: Input, shape: tuple[int, int]) -> Value:
     """The input as a grid of this shape sees it."""
     if isinstance(value, str):
         return value
     if PICTURE in value:
         return {PICTURE: pictures.fitted(value[PICTURE], shape)}
     rows, columns = next(iter(value.values())).shape
-    if (rows, columns) != shape:
+    if (rows, columns) != shape and not declared.any_shape:
         raise InputError(
             f"The {name} is {columns}x{rows} cells but the grid is {shape[1]}x{shape[0]}. "
             "Arrays are never scaled: make size / zoom match, or leave the size out."
@@ -66,6 +68,8 @@ def on_grid(name: str, value: Value, shape: tuple[int, int]) -> Value:
 
 
 def _read(name: str, path: Path, declared: Input) -> Any:
+    if not declared.picture and not declared.arrays:
+        raise unknown(name, str(path), declared.names, declared.about)
     if not os.path.isfile(path):
         if path.suffix or len(path.parts) > 1 or not declared.names:
             raise InputError(f"The {name} file {path} does not exist.")
@@ -86,9 +90,8 @@ def _checked(name: str, arrays: Arrays, declared: Input) -> Arrays:
     is_picture = declared.picture and set(arrays) == {PICTURE} and arrays[PICTURE].dtype == np.uint8
     if not is_picture and (not arrays or set(arrays) != set(declared.arrays)):
         wanted = " and ".join(declared.arrays)
-        raise InputError(
-            f"The {name} should hold {f'the arrays {wanted}' if wanted else 'a picture'}."
-        )
+        what = f"the arrays {wanted}" if wanted else "a picture" if declared.picture else "a name"
+        raise InputError(f"The {name} should hold {what}.")
     first = next(iter(arrays.values()))
     for key, array in arrays.items():
         if array.ndim != 2 or array.shape != first.shape or not array.size:

@@ -27,6 +27,10 @@ class Input:
     picture: Literal["shape", "tone"] | None = "shape"
     arrays: tuple[str, ...] = ()
     """The grid-sized arrays that it may be given as: one for `.npy`, several for `.npz`."""
+    any_shape: bool = False
+    """Whether its arrays may be of another shape than the grid."""
+    typed: str | None = None
+    """A regular expression for content that is typed in, and so is not a file's name."""
     precision: Literal["float32", "float64"] = "float32"
 
 
@@ -44,6 +48,8 @@ class Grid:
     seed: int
     inputs: Mapping[str, Value] = field(default_factory=dict)
     zoom: float = 1
+    size: tuple[int, int] = (1, 1)
+    """The picture's width and height in pixels."""
 
     def ink(self, name: str) -> NDArray[np.uint8] | None:
         """An input picture centred on the grid, 255 where dark. None for any other input."""

@@ -1,7 +1,8 @@
 """Find the recipe in a file that Mottle wrote, or that someone typed."""
 
 import mmap
-import os
+from collections.abc import Callable
+from functools import partial
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,20 @@ from PIL.PngImagePlugin import PngImageFile
 from mottle import recipe_text
 from mottle.errors import InputError
 from mottle.inputs.arrays import read_npz
+from mottle.inputs.text import read_text, require_file
 from mottle.limits import MAX_PICTURE_PIXELS, MAX_RECIPE_BYTES
 from mottle.recipe_text import EMBEDDED_KEY
 
 
-def read_recipe(path: Path) -> dict[str, Any]:
-    """The values of the recipe that a file is, or carries."""
+def read_recipe(path: Path, optional: bool = False) -> dict[str, Any]:
+    """The values of the recipe that a file is, or carries. If `optional`, perhaps none."""
     require_file(path)
     reader = _READERS.get(path.suffix.lower())
     text = reader(path) if reader else None
     try:
         text = _from_tokens(path) if text is None else text
+        if not text and optional:
+            return {}
         if not text:
             raise InputError(f"It has no recipe. {_CARRIERS}")
         values = recipe_text.loads(text)
@@ -30,24 +34,6 @@ def read_recipe(path: Path) -> dict[str, Any]:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return values
-
-
-def require_file(path: Path) -> None:
-    """Refuse a path that is not a plain file."""
-    if not os.path.isfile(path):
-        raise InputError(f"{path} {'is not a file' if os.path.exists(path) else 'does not exist'}.")
-
-
-def read_text(path: Path) -> str:
-    """A text file of limited size."""
-    try:
-        if path.stat().st_size > MAX_RECIPE_BYTES:
-            raise InputError(f"{path} is past the limit of {MAX_RECIPE_BYTES // 10**6} MB.")
-        return path.read_text("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _from_png(path: Path) -> str:
@@ -68,6 +54,8 @@ def _from_npz(path: Path) -> str:
 
 def _from_tokens(path: Path) -> str:
     try:
+        if not path.stat().st_size:
+            return ""
         with (
             path.open("rb") as file,
             mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
@@ -77,5 +65,9 @@ def _from_tokens(path: Path) -> str:
         raise InputError(f"It cannot be read. {error}") from None
 
 
-_READERS = {".toml": read_text, ".png": _from_png, ".npz": _from_npz}
+_READERS: dict[str, Callable[[Path], str]] = {
+    ".toml": partial(read_text, max_bytes=MAX_RECIPE_BYTES),
+    ".png": _from_png,
+    ".npz": _from_npz,
+}
 _CARRIERS = "A recipe is a .toml file, or is inside a file that Mottle wrote."

@@ -244,4 +244,4 @@ def _react(
 
 @inline
 def _clip(value: Any, high: Any) -> Any:
-    return where_less(high, value, high, where_less(value, splat(0), splat(0), value))
+    return where_less(high, value, high, where_less(value, splat(0.0), splat(0.0), value))

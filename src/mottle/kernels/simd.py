@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -68,13 +69,16 @@ def store(_typing: Any, array: Any, index: Any, value: Any) -> Any:
 
 @intrinsic
 def splat(_typing: Any, number: Any) -> Any:
-    """One number in every lane."""
+    """One number in every lane: an int64 in words, anything else in floats."""
+    kind = _VectorType(types.int64) if number == types.int64 else vector
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), args[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        first = builder.insert_element(_llvm(kind)(None), args[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(
+            first, first, ir.VectorType(ir.IntType(32), first.type.count)(None)
+        )
 
-    return vector(types.float32), emit
+    return kind(kind.element), emit
 
 
 def _call(builder: Any, name: str, args: Any) -> Any:
@@ -128,9 +132,18 @@ def _define(operation: Callable[..., Any], on_words: str, on_floats: str = "") -
         def on_vectors(a: Any, b: Any) -> Any:
             return apply(a, b)
 
-        return on_vectors if isinstance(a, _VectorType) and a == b else None
+        def with_number(a: Any, b: Any) -> Any:
+            return apply(a, splat(np.int64(b)))
+
+        if isinstance(a, _VectorType):
+            return on_vectors if a == b else with_number
+        return None
 
 
 _define(operator.add, "add", "fadd")
 _define(operator.mul, "mul", "fmul")
 _define(operator.or_, "or_")
+_define(operator.and_, "and_")
+_define(operator.xor, "xor")
+_define(operator.lshift, "shl")
+_define(operator.rshift, "lshr")  # Zeros come in, whatever the sign.

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 from scipy import ndimage
-from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial import Delaunay
 
 from mottle.errors import InputError
@@ -13,7 +12,7 @@ from mottle.inputs import shapes
 from mottle.inputs.grid import PICTURE
 from mottle.mazes.measures import CORRIDOR, FILLET, WALL
 from mottle.mazes.recipe import MazeRecipe
-from mottle.render.network import Network
+from mottle.render.network import Network, shortest_joins
 from mottle.render.outline import Shape, bitmap, moved, polygons, trace
 from mottle.render.raster import softened
 
@@ -106,10 +105,7 @@ def _bridges(cores: list[Shape], pieces: list[Shape]) -> list[Shape]:
     # Prefer to follow a neck of the mask rather than to cross open ground.
     on_mask = shapely.contains_xy(shapely.multipolygons(pieces), *points[links].mean(axis=1).T)
     cost = lengths * np.where(on_mask, 0.5, 1)
-    order = np.argsort(cost, kind="stable")
-    pairs, best = np.unique(np.sort(owner[links[order]]), axis=0, return_index=True)
-    tree = minimum_spanning_tree(Network(np.zeros((len(cores), 2)), pairs).matrix(best + 1.0))
-    chosen = links[order[np.rint(tree.data).astype(int) - 1]]
+    chosen = shortest_joins(links, owner, cost)
     return list(shapely.buffer(shapely.linestrings(points[chosen]), 0.25))
 
 

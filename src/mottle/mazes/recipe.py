@@ -32,6 +32,8 @@ class MazeRecipe:
         corridor = self.design.corridor
         return corridor / (CORRIDOR * self.zoom) if corridor else PIXEL_MM
 
+    native = None
+
     @property
     def pages(self) -> int:
         """How many puzzles there are."""

@@ -156,3 +156,16 @@ def rings_links(loops: list[Points]) -> Indices:
         np.arange(sum(map(len, loops))), np.cumsum([len(loop) for loop in loops])[:-1]
     )
     return np.concatenate([np.column_stack([loop, np.roll(loop, -1)]) for loop in numbers])
+
+
+def shortest_joins(links: Indices, owner: Indices, cost: NDArray[np.float64]) -> Indices:
+    """The fewest and cheapest links that connect all owners: a minimum spanning tree."""
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    order = np.argsort(cost, kind="stable")
+    order = order[owner[links[order, 0]] != owner[links[order, 1]]]
+    if not order.size:
+        return links[:0]
+    pairs, rank = np.unique(np.sort(owner[links[order]]), axis=0, return_index=True)
+    tree = minimum_spanning_tree(Network(np.zeros((owner.max() + 1, 2)), pairs).matrix(rank + 1.0))
+    return np.asarray(links[order[np.rint(tree.data).astype(int) - 1]])

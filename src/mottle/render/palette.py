@@ -28,6 +28,8 @@ PALETTES = {
     "porcelain": "#faf8f2,#dbe6f2,#6f9bd1,#1f4796,#101f57",
     "terracotta": "#f8ecd9,#f0cfa6,#d9824f,#a23e2a,#4d1a1a",
     "glacier": "#0b1530,#23407a,#5a8fc7,#b5dcef,#ffffff",
+    "prism": "#0e0c1c,#241f5c,#3b4fd0,#2fa8f0,#3fe0b0,#ffd95c,#ff8a4c,#ff5c8a",
+    "fern": "#f8f5e9,#cfc79a,#6b5426,#23602f,#4f8f2f,#86a832",
     "brass": "#14110f,#3b2c1b,#8a6528,#dcb050,#fff4cf",
 }
 

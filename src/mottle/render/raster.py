@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mottle.kernels.resample import strips
-from mottle.render.palette import LEVELS, colours
+from mottle.render.palette import LEVELS, colours, ends
 
 Floats = NDArray[np.float32]
 Look = Literal["tones", "shapes", "cells"]
@@ -16,15 +16,29 @@ Look = Literal["tones", "shapes", "cells"]
 
 
 def paint(
-    field: Floats, size: tuple[int, int], palette: str, *, look: Look, wrap: bool
+    field: Floats,
+    size: tuple[int, int],
+    palette: str,
+    *,
+    look: Look,
+    wrap: bool,
+    tints: Floats | None = None,
 ) -> Image.Image:
-    """An RGB picture of a field."""
-    levels = np.empty(size[::-1], np.uint8)
-    for rows, strip in scaled(field, size, look=look, wrap=wrap):
-        levels[rows] = strip * (LEVELS - 1) + 0.5
-    picture = Image.fromarray(levels)
+    """An RGB picture of a field. With `tints`, those pick the colour and the field its opacity."""
+
+    def levels(values: Floats) -> Image.Image:
+        grey = np.empty(size[::-1], np.uint8)
+        for rows, strip in scaled(values, size, look=look, wrap=wrap):
+            grey[rows] = strip * (LEVELS - 1) + 0.5
+        return Image.fromarray(grey)
+
+    picture = levels(field if tints is None else tints)
     picture.putpalette(colours(palette).tobytes())
-    return picture.convert("RGB")
+    if tints is None:
+        return picture.convert("RGB")
+    return Image.composite(
+        picture.convert("RGB"), Image.new("RGB", size, ends(palette)[0]), levels(field)
+    )
 
 
 def scaled(

@@ -10,6 +10,7 @@ from mottle.declare import parameter
 from mottle.errors import InputError
 from mottle.inputs import MASK, Grid, Input
 from mottle.kernels import noise, spectrum
+from mottle.kernels.blocks import blocks
 from mottle.options import Point
 from mottle.system import Report, State, System
 
@@ -185,7 +186,9 @@ class Amari(System):
         walls = state["walls"]
         inside = state.get("inside", np.broadcast_to(True, walls.shape))
         share = np.count_nonzero(walls) / np.count_nonzero(inside)
-        reached = _blocks(walls, 2 * self.reach).sum() / _blocks(inside, 2 * self.reach).sum()
+        reached = np.divide(
+            *(blocks(np.maximum, cells, 2 * self.reach).sum() for cells in (walls, inside))
+        )
         status, move, what = "settled", "keep", ""
         if not share:
             status, move, what = "died", "lower", "The field died"
@@ -205,10 +208,3 @@ class Amari(System):
 
 def _radius(decay: float) -> int:
     return int(4 / sqrt(2 * decay) + 0.5)
-
-
-def _blocks(cells: NDArray[Any], side: int) -> NDArray[Any]:
-    """Whether each block of side x side cells holds any."""
-    for axis in (0, 1):
-        cells = np.maximum.reduceat(cells, np.arange(0, cells.shape[axis], side), axis)
-    return cells

@@ -1,5 +1,6 @@
 """Gray-Scott reaction-diffusion."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from math import floor, hypot, log10, sqrt
 from typing import Any, ClassVar, Literal, Self
@@ -10,9 +11,10 @@ from pydantic import model_validator
 
 from mottle.declare import parameter
 from mottle.errors import InputError, RunError
-from mottle.inputs import MASK, Grid, Input
+from mottle.inputs import MASK, Grid, Input, Value
 from mottle.kernels import spectrum
 from mottle.kernels.threads import all_cores
+from mottle.options import Options
 from mottle.presets import presets_of
 from mottle.system import Report, State, System
 from mottle.systems.gray_scott_starts import STARTS, seed_region
@@ -89,7 +91,7 @@ class GrayScott(System):
         ]
         return 2 / max(float(np.abs(np.linalg.eigvals(jacobians)).max()), 1e-9)
 
-    def defaults(self) -> dict[str, Any]:
+    def defaults(self, asked: Options, inputs: Mapping[str, Value]) -> dict[str, Any]:
         """The start decides whether anything lives, so borrow the nearest preset's."""
         nearest = presets_of(GrayScott)[self.nearest_preset(clip=self.clip)]
         return {"start": nearest.values["start"], "palette": "lagoon"}
@@ -164,8 +166,13 @@ class GrayScott(System):
         return state["v"]
 
     def field(self, state: State) -> NDArray[np.float32]:
-        values = state[self.show]
-        low, high = values.min(), values.max()
+        return self.field_within(state, self.ranges(state))
+
+    def ranges(self, state: State) -> NDArray[np.float64]:
+        return np.array([[state[self.show].min(), state[self.show].max()]], float)
+
+    def field_within(self, state: State, ranges: NDArray[np.float64]) -> NDArray[np.float32]:
+        values, (low, high) = state[self.show], ranges[0].astype(np.float32)
         if high - low < _UNIFORM:
             return values.clip(0, 1)
         field: NDArray[np.float32] = values - low
@@ -174,7 +181,7 @@ class GrayScott(System):
 
     def wavelength(self, grid: Grid, steps: int | None) -> float:
         if grid.inputs["start"] == "square":  # It would leave most of the probe empty.
-            grid = replace(grid, inputs={"start": self.defaults()["start"]})
+            grid = replace(grid, inputs={"start": self.defaults(Options(), {})["start"]})
         probe = self.changed(edges="wrap").fitted(grid)
         state = probe.start(replace(grid, inputs={"start": grid.inputs["start"]}))
         probe.advance(state, min(max(steps or 0, 1000), 20_000), all_cores())

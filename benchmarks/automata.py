@@ -1,0 +1,82 @@
+"""Against CellPyLib and bgolly, on one thread."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+import cellpylib
+import numpy as np
+
+import mottle
+from benchmarks.measure import Row, figure, race, times
+
+
+def elementary():
+    width, rows = 2000, 2000
+    first = mottle.grow("elementary", start="random", size=(width, 1), seed=1).array
+    run = mottle.grow("elementary", start="random", size=(width, rows), seed=1, steps=0)
+    theirs = []
+
+    def peer():
+        theirs[:] = cellpylib.evolve(
+            first, rows, lambda n, c, t: cellpylib.nks_rule(n, 30), memoize=True
+        )
+
+    run.system.advance(run.state, rows - 1, 1)
+    ours = run.array
+    best = race({0: lambda: run.system.advance(run.state, rows - 1, 1), 1: peer}, 3)
+    assert np.array_equal(ours, theirs)
+    rate = {key: width * rows / seconds / 1e6 for key, seconds in best.items()}
+    against = f"memoised CellPyLib {figure(rate[1])}"
+    return Row(
+        "Rule 30, 2,000 rows of 2,000",
+        f"{figure(rate[0])} M/s",
+        against,
+        times(rate[0] / rate[1]),
+        "5,000×",
+    )
+
+
+def life(edges, target):
+    soup = mottle.grow("life", size=2048, edges=edges, steps=0, seed=1)
+    population = {}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "soup.rle"
+        soup.save(path)
+
+        def golly(steps):
+            said = subprocess.check_output(
+                ["bgolly", "-m", str(steps), "-i", "1000", path], text=True
+            )
+            population["golly"] = int(said.split()[-1].replace(",", ""))
+
+        def ours(threads):
+            population["ours"] = mottle.grow(soup.recipe, steps=1000, threads=threads).summary()[
+                "population"
+            ]
+
+        best = race(
+            {
+                1: lambda: ours(1),
+                2: lambda: ours(2),
+                "load": lambda: golly(0),
+                "run": lambda: golly(1000),
+            },
+            2,
+        )
+    assert population["golly"] == population["ours"]
+    one, two, theirs = (2048**2 / 1000 / s for s in (best[1], best[2], best["run"] - best["load"]))
+    ours = f"{figure(one)} M/s (two threads {figure(two)})"
+    return Row(
+        f"Life, 2048² soup, `{edges}`",
+        ours,
+        f"bgolly {figure(theirs)}",
+        times(one / theirs),
+        target,
+    )
+
+
+def rows():
+    yield elementary()
+    yield life("plane", "1.5×")
+    yield life("wrap", "20×")

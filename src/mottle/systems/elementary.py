@@ -1,0 +1,145 @@
+"""Elementary cellular automata."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+from mottle.declare import parameter
+from mottle.errors import InputError
+from mottle.inputs import Grid, Input, Value
+from mottle.kernels import bits, noise
+from mottle.options import Options
+from mottle.render.palette import ends
+from mottle.system import Report, State, System
+
+_WIDTH, _HEIGHT = 600, 300
+
+
+class Elementary(System):
+    """Elementary cellular automata: a row of cells, drawn as it changes down the page.
+
+        next = bit (4·left + 2·centre + right) of the rule
+
+    After Wolfram (1983). Row 0 is the start; once the picture is full, it scrolls.
+    """
+
+    name: ClassVar = "elementary"
+    look: ClassVar = "cells"
+    inputs: ClassVar = {
+        "start": Input(
+            "The first row: a name, or bits such as 1011, which are centred.",
+            names=("single", "random"),
+            picture=None,
+            typed=r"[01][01 ,_]*",
+        )
+    }
+
+    rule: int = parameter(30, "The rule's number.", ge=0, le=255, slider=(0, 255))
+    density: float = parameter(
+        0.5, "The share of live cells in a random start.", ge=0, le=1, slider=(0, 1)
+    )
+    edges: Literal["wrap", "dead"] = parameter("wrap", "Join the row's ends, or keep them dead.")
+    legend: bool = parameter(False, "Draw the rule's eight cases above the diagram.")
+    column: int | None = parameter(
+        None,
+        "Count the live cells among the centre column's first N, on an endless line.",
+        ge=1,
+        le=2_000_000,
+    )
+
+    @property
+    def wraps(self) -> bool:
+        return False  # Time does not.
+
+    def defaults(self, asked: Options, inputs: Mapping[str, Value]) -> dict[str, Any]:
+        rows = _HEIGHT if asked.steps is None else min(asked.steps + 1, 16_384)
+        rows += self._legend_rows((10**6, _WIDTH))
+        size = tuple(max(1, round(side * (asked.zoom or 1))) for side in (_WIDTH, rows))
+        return {"size": size, "start": "random" if "density" in self.given() else "single"}
+
+    def _legend_rows(self, shape: tuple[int, int]) -> int:
+        return min(shape[1] // 10, shape[0] * 9 // 10) if self.legend else 0
+
+    def default_steps(self, grid: Grid) -> int:
+        return grid.shape[0] - self._legend_rows(grid.shape) - 1
+
+    def start(self, grid: Grid) -> State:
+        height, width = grid.shape
+        start = str(grid.inputs["start"])
+        row = np.zeros(width, bool)
+        if start == "random":
+            row = noise.uniform(grid.seed, 0, (width,)) < self.density
+        else:
+            typed = [True] if start == "single" else [bit == "1" for bit in start if bit in "01"]
+            if len(typed) > width:
+                raise InputError(
+                    f"The start has {len(typed)} cells but the row {width}. Widen --size."
+                )
+            row[width // 2 - len(typed) // 2 :][: len(typed)] = typed
+        first = bits.pack(row)
+        ring = np.zeros((height + 1, len(first)), np.int64)
+        ring[0] = first
+        return {"ring": ring, "width": np.array(width), "step": np.array(0)}
+
+    def restore(self, saved: State, grid: Grid) -> State:
+        state = super().restore(saved, grid)
+        return state | {"width": np.array(grid.shape[1]), "step": np.array(max(0, state["step"]))}
+
+    def advance(self, state: State, steps: int, threads: int) -> None:
+        from mottle.kernels import automata
+
+        edges = automata.WRAP if self.edges == "wrap" else automata.DEAD
+        automata.elementary(
+            state["ring"], int(state["width"]), self.rule, edges, int(state["step"]), steps
+        )
+        state["step"] += steps
+
+    def _shape(self, state: State) -> tuple[int, int]:
+        return len(state["ring"]) - 1, int(state["width"])
+
+    def array(self, state: State) -> NDArray[Any]:
+        shape, stop = self._shape(state), int(state["step"]) + 1
+        shown = np.arange(max(0, stop - shape[0] + self._legend_rows(shape)), stop)
+        return bits.unpack(state["ring"][shown % len(state["ring"])], shape[1])
+
+    def field(self, state: State) -> NDArray[np.float32]:
+        field, rows = np.zeros(self._shape(state), np.float32), self.array(state)
+        field[self._legend_rows(self._shape(state)) :][: len(rows)] = rows
+        return field
+
+    def annotate(self, picture: Image.Image, state: State, palette: str) -> None:
+        shape = self._shape(state)
+        band = self._legend_rows(shape) * picture.height / shape[0]
+        box = int(min(picture.width / 34, band / 3.2))
+        paper, ink = ends(palette)
+        pen = ImageDraw.Draw(picture)
+        for case in range(8 if box > 1 else 0):
+            middle, top = round(picture.width * (7.5 - case) / 8), round(band / 2 - 1.25 * box)
+            cells = [(place - 1, 0, case >> (2 - place) & 1) for place in range(3)]
+            for across, down, live in [*cells, (0, 1, self.rule >> case & 1)]:
+                x, y = middle + across * box - box // 2, top + down * (box + box // 4)
+                pen.rectangle(
+                    (x, y, x + box, y + box), ink if live else paper, "grey", max(1, box // 16)
+                )
+
+    def centre_column(self, length: int) -> NDArray[np.uint8]:
+        """The first cells below a single live cell on an endless line."""
+        from mottle.kernels import automata
+
+        rows, column = np.zeros((2, length // 64 + 32), np.int64), np.zeros(length, np.uint8)
+        rows[0, rows.shape[1] // 2] = 1
+        for done in range(0, length, 4096):  # Come back to Python now and then, for Ctrl-C.
+            automata.centre_column(rows, self.rule, column, done, min(4096, length - done))
+        return column
+
+    def report(self, state: State) -> Report:
+        figures = {"rule": self.rule, "population": int(self.array(state)[-1].sum())}
+        if not self.column:
+            return Report(figures=figures)
+        figures["live"] = live = int(self.centre_column(self.column).sum())
+        return Report(
+            figures=figures, remark=f"{live} of the column's first {self.column} cells are live."
+        )

@@ -1,0 +1,269 @@
+"""Life-like and Generations automata."""
+
+from collections.abc import Mapping
+from math import ceil
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import model_validator
+
+from mottle.declare import parameter
+from mottle.errors import InputError, RunError
+from mottle.inputs import Grid, Input, Value, life_files
+from mottle.inputs.life_rules import Rule, parse_rule, rule_values
+from mottle.kernels import bits, noise
+from mottle.kernels.blocks import blocks
+from mottle.limits import MAX_CELLS
+from mottle.options import Options, Size
+from mottle.system import Report, State, System
+from mottle.systems.caves import connect
+
+Cells = NDArray[np.uint8]
+
+_LEAP = 64
+"""On the plane, the steps between looks at how far the pattern has spread: one word's worth."""
+
+
+class Life(System):
+    """Conway's Life and its relatives: soups, pattern files and caves.
+
+        born with B live neighbours, survives with S; in Generations, fades before it is gone
+
+    After Gardner (1970) on Conway's game.
+    """
+
+    name: ClassVar = "life"
+    look: ClassVar = "cells"
+    suffixes: ClassVar = (".rle", ".cells", ".lif")
+    inputs: ClassVar = {
+        "start": Input(
+            "A name, an .rle, .cells or .npy file, a picture, text:WORD, or RLE such as 3o!",
+            names=("random", "empty"),
+            arrays=("cells",),
+            typed=r"[0-9bo$\s]*!",
+            any_shape=True,
+        )
+    }
+
+    rule: str = parameter(
+        "B3/S23",
+        "As in B36/S23, or 345/2/4 for Generations; :Tw,h or :Pw,h bounds it.",
+        metavar="RULE",
+    )
+    density: float = parameter(
+        0.35, "The share of live cells in a random start.", ge=0, le=1, slider=(0, 1)
+    )
+    edges: Literal["plane", "wrap", "dead", "live"] | None = parameter(
+        None, "What lies beyond the grid. Default: a soup wraps, a pattern has an endless plane."
+    )
+    board: Size | None = parameter(
+        None, "A bounded grid's cells. Default: size / zoom.", metavar="WxH"
+    )
+    connected: bool = parameter(False, "Tunnel between the dead regions, so that they are one.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _split_rule(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return values | rule_values(str(values["rule"])) if "rule" in values else values
+
+    @property
+    def parsed(self) -> Rule:
+        """The rule's counts and states."""
+        return parse_rule(self.rule)
+
+    @classmethod
+    def read(cls, path: Path, entry: str | None = None) -> dict[str, Any]:
+        return life_files.read(path)
+
+    def native_text(self, state: State, comments: list[str]) -> str:
+        cells = self.array(state)
+        suffix = f":{'T' if self.edges == 'wrap' else 'P'}{cells.shape[1]},{cells.shape[0]}"
+        return life_files.to_rle(
+            cells, self.rule + suffix * (self.edges != "plane"), self.parsed.states, comments
+        )
+
+    def defaults(self, asked: Options, inputs: Mapping[str, Value]) -> dict[str, Any]:
+        pattern = _pattern(inputs.get("start"))
+        values: dict[str, Any] = {"start": "random"}
+        if asked.size:
+            return values | (
+                {"zoom": 16} if pattern is not None and self.edges in (None, "plane") else {}
+            )
+        cells = self.board or (
+            (192, 192) if pattern is None else tuple(max(48, s + 16) for s in pattern.shape[::-1])
+        )
+        zoom = asked.zoom or min(max(1, 800 // max(cells)), 16)
+        if pattern is not None and self.edges in (None, "plane") and not asked.zoom:
+            return values | {"size": tuple(max(768, side) for side in cells), "zoom": 16}
+        return values | {"size": tuple(max(1, round(side * zoom)) for side in cells), "zoom": zoom}
+
+    def fitted(self, grid: Grid) -> Self:
+        unbounded = _pattern(grid.inputs.get("start")) is not None and not self.board
+        edges = self.edges or ("plane" if unbounded else "wrap")
+        if edges == "plane" and "0" in self.parsed.birth:
+            raise InputError(
+                f"{self.rule} is a B0 rule, which would fill an endless plane. Give --edges."
+            )
+        return self.changed(edges=edges)
+
+    def start(self, grid: Grid) -> State:
+        shape = self.board[::-1] if self.board else grid.shape
+        start = grid.inputs["start"]
+        cells = np.zeros(shape, np.uint8)
+        if (pattern := _pattern(start)) is not None:
+            if pattern.max() >= self.parsed.states:
+                raise InputError(
+                    f"The start has state {pattern.max()}, which the rule {self.rule} lacks."
+                )
+            cells = pattern if self.edges == "plane" else _centred(pattern, shape)
+        elif start == "random":
+            cells = (noise.uniform(grid.seed, 0, shape) < self.density).view(np.uint8)
+        elif (region := Grid(shape, 0, grid.inputs).region("start")) is not None:
+            cells = region.view(np.uint8)
+        picture = np.array(grid.size[::-1])
+        state = {
+            "cells": cells.copy(),
+            "corner": -(np.array(cells.shape) // 2),
+            "picture": picture,
+            "zoom": np.array(float(grid.zoom)),
+        }
+        if self.edges == "plane":
+            _crop(state)
+        return state
+
+    def restore(self, saved: State, grid: Grid) -> State:
+        fresh = self.start(grid)
+        cells = saved.get("cells", np.zeros(0))
+        if self.edges == "plane" and cells.ndim == 2 and cells.dtype == np.uint8 and cells.size:
+            saved = saved | {"cells": fresh["cells"]}
+        corner = super().restore(saved, grid)["corner"].clip(-(2**40), 2**40)
+        return fresh | {"cells": cells.clip(0, self.parsed.states - 1), "corner": corner}
+
+    def advance(self, state: State, steps: int, threads: int) -> None:
+        from mottle.kernels import automata
+
+        rule, cells = self.parsed.as_bits(), state["cells"]
+        ages = (cells.clip(1) - 1) if rule[2] > 2 else cells
+        counters = [ages >> bit & 1 > 0 for bit in range((rule[2] - 2).bit_length())]
+        planes, width = (
+            np.array([bits.pack(plane) for plane in [cells == 1, *counters]]),
+            cells.shape[1],
+        )
+        if self.edges == "plane":
+            for done in range(0, steps, _LEAP):
+                planes, width = _with_room(planes, width, state["corner"])
+                planes = automata.life(
+                    planes, width, rule, automata.DEAD, min(_LEAP, steps - done), threads
+                )
+        else:
+            edges = {"dead": automata.DEAD, "live": automata.LIVE}.get(
+                str(self.edges), automata.WRAP
+            )
+            planes = automata.life(planes, width, rule, edges, steps, threads)
+        cells, ages = bits.unpack(planes[0], width), np.zeros(1, np.uint8)
+        for bit, plane in enumerate(planes[1:]):
+            ages = ages | bits.unpack(plane, width) << bit
+        state["cells"] = cells + ages + (ages > 0) if len(planes) > 1 else cells
+        if self.edges == "plane":
+            _crop(state)
+
+    def array(self, state: State) -> NDArray[Any]:
+        cells = state["cells"]
+        return (
+            np.where(connect(cells == 0), 0, cells.clip(1)).astype(np.uint8)
+            if self.connected
+            else cells
+        )
+
+    def ranges(self, state: State) -> NDArray[np.float64]:
+        return np.column_stack([state["corner"], state["corner"] + state["cells"].shape]).astype(
+            float
+        )
+
+    def field_within(self, state: State, ranges: NDArray[np.float64]) -> NDArray[np.float32]:
+        """The cells in a view that has the picture's proportions and leaves nothing out."""
+        states, picture, extent = self.parsed.states, state["picture"], ranges[:, 1] - ranges[:, 0]
+        tones = np.array([0, 1, *np.linspace(0.65, 0.15, states - 2)], np.float32)
+        cells = self.array(state)
+        if self.edges != "plane" and not self.board:
+            return np.asarray(tones[cells])
+        zoom = (picture / extent).min()
+        if self.edges == "plane":
+            zoom = min(zoom, float(state["zoom"]))
+            zoom = int(zoom) if zoom > 1 else zoom
+        shape = np.maximum(extent, np.rint(picture / zoom)).astype(int)
+        corner = state["corner"] - ranges[:, 0].astype(int) + (shape - extent.astype(int)) // 2
+        shrink = max(1, int(1 / zoom))  # Far out, a pixel shows whether any cell in it is alive.
+        field = np.zeros([ceil(side / shrink) + (shrink > 1) for side in shape], np.float32)
+        shown = tones[cells] if shrink == 1 else blocks(np.maximum, cells, shrink).clip(0, 1)
+        top, left = corner // shrink
+        field[top : top + shown.shape[0], left : left + shown.shape[1]] = shown
+        return field
+
+    def field(self, state: State) -> NDArray[np.float32]:
+        return self.field_within(state, self.ranges(state))
+
+    def report(self, state: State) -> Report:
+        cells = self.array(state)
+        figures = {
+            "rule": self.rule,
+            "population": int(np.count_nonzero(cells)),
+            "grid": cells.shape[::-1],
+        }
+        if figures["population"]:
+            return Report("alive", figures=figures, remark=f"Population {figures['population']}.")
+        return Report("died", "No cell is alive. Try another start, or fewer steps.", figures)
+
+
+def _pattern(start: Value | None) -> Cells | None:
+    """The cells of a start that has a size of its own."""
+    if isinstance(start, str) and start.endswith("!"):
+        start = life_files.parse_rle([start])["start"]
+    if not isinstance(start, dict) or "cells" not in start:
+        return None
+    cells = start["cells"].astype(np.uint8, copy=False)
+    if not np.array_equal(cells, start["cells"]):
+        raise InputError("The start's cells should be whole numbers from 0 to 255.")
+    return cells
+
+
+def _centred(pattern: Cells, shape: tuple[int, int]) -> Cells:
+    if pattern.shape[0] > shape[0] or pattern.shape[1] > shape[1]:
+        raise InputError(
+            f"The pattern is {pattern.shape[1]}x{pattern.shape[0]} cells but the grid "
+            f"{shape[1]}x{shape[0]}. Use a larger size, or --edges plane."
+        )
+    cells = np.zeros(shape, np.uint8)
+    top, left = (side // 2 - own // 2 for side, own in zip(shape, pattern.shape, strict=True))
+    cells[top : top + pattern.shape[0], left : left + pattern.shape[1]] = pattern
+    return cells
+
+
+def _spans(filled: Any) -> tuple[slice, ...]:
+    """The rows and columns that hold everything; if there is nothing, the first cell."""
+    found = (np.flatnonzero(filled.any(axis=axis)) for axis in (1, 0))
+    return tuple(slice(at[0], at[-1] + 1) if at.size else slice(0, 1) for at in found)
+
+
+def _crop(state: State) -> None:
+    spans = _spans(state["cells"])
+    state["cells"] = state["cells"][spans].copy()
+    state["corner"] = (state["corner"] + [span.start for span in spans]) * state["cells"].any()
+
+
+def _with_room(planes: bits.Words, width: int, corner: NDArray[np.int64]) -> tuple[bits.Words, int]:
+    """The occupied words with a margin that one leap cannot cross. Moves `corner` to match."""
+    planes = planes[..., 1 : 1 + ceil(width / 64)]
+    rows, words = _spans(planes.any(axis=0))
+    used = planes[:, rows, words]
+    height, width = used.shape[1] + 2 * _LEAP, (used.shape[2] + 2) * 64
+    if height * width > 1.1 * MAX_CELLS:
+        raise RunError(
+            "The pattern outgrew the limit of 16384x16384 cells. Use fewer steps, or --edges."
+        )
+    roomy = np.zeros((len(planes), height, bits.pack(np.zeros(width, bool)).size), np.int64)
+    roomy[:, _LEAP:-_LEAP, 2 : 2 + used.shape[2]] = used
+    corner += rows.start - _LEAP, (words.start - 1) * 64
+    return roomy, width
