@@ -27,5 +27,5 @@ benchmark: .venv/installed-peers
 	touch $@
 
 .venv/installed-%: .venv/installed
-	$(BIN)/python -m pip install -q -e . --group $*
+	$(BIN)/python -m pip install -q -e ".[all]" --group $*
 	touch $@

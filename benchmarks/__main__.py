@@ -15,6 +15,7 @@ SECTIONS = {
     "mazes": "Mazes",
     "automata": "Automata",
     "ifs": "IFS",
+    "exports": "Exports",
 }
 PAGE = Path(__file__).parent.parent / "docs/performance.md"
 HEAD = "| | Work | Mottle | Against | Ratio | Target |\n|---|---|---|---|---|---|\n"

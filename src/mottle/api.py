@@ -13,10 +13,11 @@ from mottle.kernels.threads import all_cores
 from mottle.limits import MAX_THREADS
 from mottle.mazes.design import Design
 from mottle.mazes.recipe import MazeJob, MazeRecipe
-from mottle.pattern import Pattern, Progress, run
+from mottle.pattern import Pattern, run
 from mottle.plan import Job, plan
 from mottle.recipe import Recipe
 from mottle.request import Request, only
+from mottle.run import Progress
 from mottle.system import System, all_systems, system_named
 
 if TYPE_CHECKING:

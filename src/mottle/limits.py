@@ -9,5 +9,8 @@ MAX_THREADS = 1024
 MAX_PICTURE_PIXELS = 150_000_000
 MAX_LETTERS = 500
 MAX_PATTERN_BYTES = 10_000_000
+MAX_TILES = 4096**2
+MAX_HELD_PIXELS = 300_000_000
+"""Over all frames of a GIF or WebP, which are held in memory."""
 # Pillow, and so most Python tools, refuse a PNG with more than 64 MiB of text.
 MAX_RECIPE_BYTES = 60_000_000

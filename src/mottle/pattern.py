@@ -1,7 +1,6 @@
-"""A run, and its result."""
+"""What a run grew."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,18 +11,19 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mottle import export
+from mottle.errors import InputError
+from mottle.export.artwork import Promise, TileMap
+from mottle.kernels.threads import all_cores
+from mottle.limits import MAX_TILES
 from mottle.plan import Job
 from mottle.recipe import Recipe
 from mottle.render.palette import ends
-from mottle.render.raster import paint
+from mottle.render.raster import Floats, paint, scaled
 from mottle.render.sheet import PIXEL_MM, Layer, Sheet
+from mottle.run import Progress, develop, settle
 from mottle.system import Report, State, System, savable
 
-Progress = Callable[[int, int | None], None]
-"""Told how much is done, and out of how much if that is known."""
-
-_CHUNK_SECONDS = 0.1
-_LEAST_CHUNK = 16
+_FRAMES = {"tones": 100, "shapes": 100, "cells": 301}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +33,8 @@ class Pattern:
     recipe: Recipe
     state: State
     sources: tuple[Path, ...] = ()
+
+    route = None
 
     @property
     def system(self) -> System:
@@ -45,7 +47,7 @@ class Pattern:
         return self.system.array(self.state)
 
     @property
-    def field(self) -> NDArray[np.float32]:
+    def field(self) -> Floats:
         """The grid as values from 0 to 1, which the palette colours."""
         return self.system.field(self.state)
 
@@ -72,7 +74,7 @@ class Pattern:
             "seed": recipe.seed,
             "steps": recipe.steps,
             "status": self.status,
-            "note": self.report.note,
+            "note": self.note,
             "size": list(recipe.size),
             "grid": [columns, rows],
             "zoom": recipe.zoom,
@@ -81,32 +83,19 @@ class Pattern:
 
     def image(self) -> Image.Image:
         """The picture, at the recipe's size and in its palette."""
-        return self._painted(self.state, self.field)
-
-    def _painted(self, state: State, field: NDArray[np.float32]) -> Image.Image:
-        system, recipe = self.system, self.recipe
-        tints = system.tints(state)
-        picture = paint(
-            field, recipe.size, recipe.palette, look=system.look, wrap=system.wraps, tints=tints
+        return picture_of(
+            self.system, self.state, self.field, self.recipe.size, self.recipe.palette
         )
-        system.annotate(picture, state, recipe.palette)
-        return picture
 
-    def native_text(self, comments: list[str]) -> str:
-        """The pattern in its system's own format, such as RLE."""
-        return self.system.native_text(self.state, comments)
+    def save(self, *paths: str | Path, **finish: Any) -> dict[str, Any]:
+        """Write one or more files. Each suffix picks a format.
 
-    def sheets(self) -> list[Sheet]:
-        """The outlines of the pattern."""
-        from mottle.render.outline import moved, rings, trace
-
-        paper, ink = ends(self.recipe.palette)
-        shape = moved(trace(self.field, 0.5), np.divide(self.recipe.size, self.field.shape[::-1]))
-        return [Sheet(self.recipe.size, PIXEL_MM, paper, [Layer("pattern", rings(shape), ink)])]
-
-    def save(self, *paths: str | Path) -> None:
-        """Write one or more files. Each suffix picks a format."""
-        export.save([(path, self) for path in paths], self.sources)
+        The options are the command line's, such as `depth=16`, `maps=True`, `frames=60`,
+        `width="200mm"` or `one_piece=True`. Returns the files' names and any checks made on them.
+        """
+        return export.Order.checked(
+            paths, self.promise, self.sources, self.recipe.finish, finish
+        ).write(self)
 
     def _repr_png_(self) -> bytes:
         return export.as_png(self)
@@ -118,36 +107,109 @@ class Pattern:
             f"{recipe.steps} steps, {self.status}>"
         )
 
+    # The rest is what writers ask of an Artwork.
+
+    @property
+    def promise(self) -> Promise:
+        return self.recipe.promise
+
+    @property
+    def recipe_text(self) -> str:
+        return self.recipe.text
+
+    @property
+    def wraps(self) -> bool:
+        return self.system.wraps
+
+    @property
+    def level(self) -> float:
+        return self.system.level
+
+    def heights(self, size: tuple[int, int]) -> Iterator[tuple[slice, Floats]]:
+        return scaled(self.field, size, look=self.system.look, wrap=self.wraps)
+
+    def shape(self, threshold: float) -> Any:
+        import shapely
+
+        from mottle.render.outline import contours
+
+        shape = contours(self.field, self.recipe.size, threshold, self.system.look, self.wraps)
+        if boxes := self.system.legend_boxes(self.state, self.recipe.size):
+            key = shapely.union_all([shapely.box(*box) for box in boxes])
+            shape = shapely.multipolygons(shapely.get_parts([shape, key]))
+        return shape
+
+    def sheets(self) -> list[Sheet]:
+        paper, ink = ends(self.recipe.palette)
+        return [Sheet(self.recipe.size, PIXEL_MM, paper, [Layer("pattern", [], ink)])]
+
+    def frames(self, count: int | None, most: int) -> tuple[int, Iterator[Image.Image]]:
+        recipe, steps = self.recipe, self.recipe.steps
+        count = count or max(2, min(steps + 1, _FRAMES[self.system.look], most))
+        time, spare = np.linspace(0, 1, count), max(0, steps - count + 1)
+        stops = (
+            np.rint((steps - spare) * time + spare * time**self.system.pace).astype(int).tolist()
+        )
+
+        def replay() -> Iterator[tuple[System, State]]:
+            state = recipe.system.start(recipe.grid)
+            return ((system, state) for system in develop(recipe, state, 0, stops, all_cores()))
+
+        def pictures() -> Iterator[Image.Image]:
+            ranges = self.system.ranges(self.state)
+            if self.system.look == "cells" and ranges.size:  # Tones may clip, but no cell may.
+                for system, state in replay():
+                    both = np.hstack([ranges, system.ranges(state)])
+                    ranges = np.column_stack([both.min(axis=1), both.max(axis=1)])
+            for system, state in replay():
+                yield picture_of(
+                    system, state, system.field_within(state, ranges), recipe.size, recipe.palette
+                )
+
+        return count, pictures()
+
+    def tile_map(self, threshold: float, columns: int | None) -> TileMap:
+        field: NDArray[Any] = self.array if self.system.look == "cells" else self.field
+        size = (
+            field.shape[::-1]
+            if not columns
+            else (columns, max(1, round(columns * len(field) / field.shape[1])))
+        )
+        if size[0] * size[1] > MAX_TILES:
+            raise InputError("A game map is limited to the area of 4096x4096 tiles. Use --tiles.")
+        if self.system.look == "cells" and size != field.shape[::-1]:
+            raise InputError(
+                "An automaton's tiles are its cells. Set --size and --zoom, not --tiles."
+            )
+        if self.system.look == "cells":
+            return TileMap(field)
+        strips = scaled(field, size, look="tones", wrap=self.wraps)
+        return TileMap(np.concatenate([strip > threshold for _, strip in strips]).view(np.uint8))
+
+    def own_text(self, comments: list[str]) -> str:
+        return self.system.native_text(self.state, comments)
+
+
+def picture_of(
+    system: System, state: State, field: Floats, size: tuple[int, int], palette: str
+) -> Image.Image:
+    """A state in colour."""
+    picture = paint(
+        field, size, palette, look=system.look, wrap=system.wraps, tints=system.tints(state)
+    )
+    for box in system.legend_boxes(state, size):
+        picture.paste(ends(palette)[1], box)
+    return picture
+
 
 def run(job: Job, threads: int, progress: Progress | None = None) -> Pattern:
-    """Grow a job's recipe, coming up for air often enough for progress and Ctrl-C."""
-    recipe, done = job.recipe, job.done
+    """Grow a job's recipe."""
+    recipe = job.recipe
     state = job.state or recipe.system.start(recipe.grid)
     if job.until_rest:
-        for steps in _chunks():
-            if progress:
-                progress(done, None)
-            if (taken := recipe.system.settle(state, steps, threads)) is not None:
-                return Pattern(replace(recipe, steps=done + taken), savable(state), job.sources)
-            done += steps
-    stops = [step for step, _ in recipe.eras[1:]] + [recipe.steps]
-    for (_, system), end in zip(recipe.eras, stops, strict=True):
-        chunks = _chunks()
-        while done < end:
-            if progress:
-                progress(done, recipe.steps)
-            steps = min(next(chunks), end - done)
-            system.advance(state, steps, threads)
-            done += steps
-        state = savable(state)
-    return Pattern(recipe, state, job.sources)
-
-
-def _chunks() -> Iterator[int]:
-    """Step counts that each keep the caller busy for about a tenth of a second."""
-    chunk = _LEAST_CHUNK
-    while True:
-        began = time.perf_counter()
-        yield chunk
-        quick = time.perf_counter() - began < _CHUNK_SECONDS
-        chunk = chunk * 2 if quick else max(_LEAST_CHUNK, chunk // 2)
+        recipe = replace(recipe, steps=settle(recipe.system, state, threads, progress))
+    else:
+        next(develop(recipe, state, job.done, [recipe.steps], threads, progress))
+    pattern = Pattern(recipe, savable(state), job.sources)
+    _ = pattern.report  # It raises if the run blew up, before anything can be written.
+    return pattern

@@ -72,7 +72,16 @@ def _afresh(kind: type[System], request: Request) -> Job:
         raise InputError("A recipe with events needs its steps.")
     auto = options.steps is None or bool(values.get("auto_steps"))
     recipe = Recipe(
-        system, size, zoom, steps or 0, grid.seed, options.palette, inputs, events, auto
+        system,
+        size,
+        zoom,
+        steps or 0,
+        grid.seed,
+        options.palette,
+        inputs,
+        events,
+        auto,
+        request.finish,
     )
     return Job(_checked(recipe), until_rest=steps is None)
 

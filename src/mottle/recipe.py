@@ -1,12 +1,13 @@
 """Everything needed to grow a pattern again."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from mottle import recipe_text
 from mottle.declare import Declared, parameter
+from mottle.export.artwork import Promise
 from mottle.inputs import Grid, Value
 from mottle.options import within_limits
 from mottle.system import System
@@ -34,12 +35,15 @@ class Recipe:
     auto_steps: bool = False
     """Whether Mottle chose the steps, and so should choose again if the recipe is changed."""
 
-    pages = 1
+    finish: Mapping[str, Any] = field(default_factory=dict)
+    """The options that its file was saved with, which saving again starts from."""
 
     @property
-    def native(self) -> str | None:
-        """The suffix of the system's own file format, if it has one."""
-        return next(iter(self.system.suffixes), None)
+    def promise(self) -> Promise:
+        """What writers can know before the run."""
+        system = self.eras[-1][1]
+        joins = getattr(system, "edges", "wrap") == "wrap" and not getattr(system, "window", None)
+        return Promise(self.size, next(iter(system.suffixes), None), joins_sideways=joins)
 
     @property
     def grid(self) -> Grid:

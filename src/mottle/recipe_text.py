@@ -31,6 +31,12 @@ def dumps(values: Mapping[str, Any]) -> str:
     return text
 
 
+def with_finish(text: str, finish: Mapping[str, Any]) -> str:
+    """A recipe's text, and the options that a file was saved with."""
+    table = _packed(finish)
+    return f"{text}\n{tomli_w.dumps({'finish': table})}" if table else text
+
+
 def loads(text: str) -> dict[str, Any]:
     """The values in a recipe's text."""
     try:
@@ -51,13 +57,15 @@ def loads(text: str) -> dict[str, Any]:
             f"The recipe has format version {version}, newer than the {FORMAT_VERSION} that "
             "this Mottle reads. Upgrade Mottle."
         )
+    if not isinstance(values.get("finish", {}), dict):
+        raise InputError("finish should be a table, under [finish].")
     return {
-        name: _unpacked(name, value) if isinstance(value, dict) else value
+        name: _unpacked(name, value) if isinstance(value, dict) and name != "finish" else value
         for name, value in values.items()
     }
 
 
-def tokens(text: str, longest: int) -> list[str]:
+def tokens(text: str, longest: int = 1_000_000) -> list[str]:
     """The recipe as plain words, which fit any format's comment fields and are found by search."""
     data = base64.b64encode(zlib.compress(text.encode())).decode()
     return [f"{EMBEDDED_KEY}:{data[at : at + longest]};" for at in range(0, len(data), longest)]

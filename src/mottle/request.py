@@ -33,7 +33,7 @@ class Request:
         keys = [*known, *kind.inputs, "preset", "font"] + ["text"] * ("mask" in kind.inputs)
         rivals = (("zoom", "feature_size"), ("mask", "text"), *kind.rivals)
         try:
-            stored = _layer(self.stored, keys, rivals)
+            stored = _layer(only(self.stored, self.stored.keys() - {"finish"}), keys, rivals)
             _refuse_paths(stored, kind.inputs)
         except InputError as error:
             raise InputError(f"{self.path}: {error}") from None
@@ -48,6 +48,11 @@ class Request:
             replaced = {name for pair in rivals if layer.keys() & pair for name in pair}
             merged = only(merged, merged.keys() - replaced) | layer
         return merged
+
+    @property
+    def finish(self) -> Values:
+        """The options that the recipe's file was saved with."""
+        return dict(self.stored.get("finish", {}))
 
     def sources(self, inputs: Mapping[str, Input]) -> tuple[Path, ...]:
         """The files that the request reads, which no output may replace."""

@@ -8,7 +8,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from mottle.declare import Declared, Rivals
 from mottle.errors import InputError, unknown
@@ -43,6 +42,10 @@ class System(Declared):
     name: ClassVar[str]
     inputs: ClassVar[Mapping[str, Input]] = {}
     look: ClassVar[Look] = "tones"
+    level: ClassVar[float] = 0.5
+    """Where the field turns from gap to material, unless the user says."""
+    pace: ClassVar[float] = 1
+    """Animations take step t**pace at time t, so more than 1 lingers on the beginning."""
     rivals: ClassVar[Rivals] = ()
     suffixes: ClassVar[tuple[str, ...]] = ()
     """Of the files that people already have for this system."""
@@ -80,8 +83,9 @@ class System(Declared):
         """Each cell's place in the palette, if the field is to be its opacity instead."""
         return None
 
-    def annotate(self, picture: Image.Image, state: State, palette: str) -> None:
-        """Draw on the finished picture."""
+    def legend_boxes(self, state: State, size: tuple[int, int]) -> list[tuple[int, int, int, int]]:
+        """Rectangles of ink on the picture, as left, top, right and bottom."""
+        return []
 
     @classmethod
     def read(cls, path: Path, entry: str | None = None) -> dict[str, Any]:

@@ -8,11 +8,14 @@ from cyclopts import Group, Parameter
 
 from mottle.api import Effort
 from mottle.declare import Declared, choices
+from mottle.export.finish import Finish
 from mottle.inputs import Input
 
 MAIN = Group("Rule", sort_key=1)
 PICTURE = Group("Picture", sort_key=2)
 OUTPUT = Group("Output", sort_key=3)
+FILES = Group("Textures, films, vectors, solids and maps", sort_key=4)
+FINISH = "finish_"
 
 Flag = inspect.Parameter
 
@@ -36,7 +39,11 @@ def _annotated(name: str, place: Any, default: Any, kind: Any, settings: Paramet
 
 
 def declared_flags(
-    model: type[Declared], group: Group, skip: Collection[str] = (), show: bool = True
+    model: type[Declared],
+    group: Group,
+    skip: Collection[str] = (),
+    show: bool = True,
+    prefix: str = "",
 ) -> list[Flag]:
     """A flag for each field of a model."""
     flags = []
@@ -49,14 +56,16 @@ def declared_flags(
         if isinstance(field.default, str | float | int) and field.default and name != "palette":
             about += f" Default: {field.default}."
         metavar = extra["metavar"] or "|".join(map(str, choices(field.annotation))) or "N"
-        names = [extra["flag"]] if extra["flag"] else []
+        names = [extra["flag"] or f"--{name.replace('_', '-')}"]
         signed = {"allow_leading_hyphen": "," in metavar}
         if bool in kinds:
-            flags.append(flag(name, about, group, bool, *names, show=show))
+            flags.append(flag(prefix + name, about, group, bool, *names, show=show))
         else:
             kind = list[str] if get_origin(field.annotation) is tuple else str
             flags.append(
-                flag(name, about, group, kind, *names, metavar=metavar, show=show, **signed)
+                flag(
+                    prefix + name, about, group, kind, *names, metavar=metavar, show=show, **signed
+                )
             )
     return flags
 
@@ -83,6 +92,11 @@ def output_flags(threads: bool = True) -> list[Flag]:
         flag("quiet", "Print only warnings and errors.", OUTPUT, bool, negative=()),
         *(declared_flags(Effort, OUTPUT) if threads else ()),
     ]
+
+
+def finish_flags() -> list[Flag]:
+    """The options of `save`, named apart so that they cannot clash with a system's."""
+    return declared_flags(Finish, FILES, prefix=FINISH)
 
 
 def with_flags(function: Callable[..., None], flags: list[Flag]) -> Callable[..., None]:

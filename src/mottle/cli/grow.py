@@ -12,6 +12,7 @@ from mottle.cli import flags as cli
 from mottle.cli.terminal import Terminal, tell
 from mottle.errors import InputError
 from mottle.export import files
+from mottle.export.formats import FORMATS
 from mottle.mazes.design import OPTIONS, Design
 from mottle.options import Options
 from mottle.pattern import Pattern
@@ -76,7 +77,7 @@ def any_kind_flags() -> list[cli.Flag]:
 
 def _writing_flags(solution: bool) -> list[cli.Flag]:
     key = cli.flag("solution", "Write a maze's key to this file.", cli.OUTPUT, metavar="FILE")
-    return [*cli.output_flags(), *[key] * solution]
+    return [*cli.output_flags(), *[key] * solution, *cli.finish_flags()]
 
 
 def _grow_kind(kind: Kind, source: str | None = None, /, **flags: Any) -> None:
@@ -105,26 +106,29 @@ def _grow(kind: Kind, request: Request) -> None:
     terminal = Terminal.taken_from(flags)
     cores = Effort(threads=flags.pop("threads", None)).cores
     outputs = flags.pop("output", [])
-    key = {"solution": flags.pop("solution")} if kind is Design and "solution" in flags else {}
-    files.check(
-        [*(outputs or [f"{kind.name}-new.png"]), *key.values()],
-        export.FORMATS,
-        request.sources(kind.inputs),
-    )
+    keys = [Path(flags.pop("solution"))] if kind is Design and "solution" in flags else []
+    finish = {
+        name.removeprefix(cli.FINISH): flags.pop(name)
+        for name in [*flags]
+        if name.startswith(cli.FINISH)
+    }
+    files.check([*outputs, *keys], FORMATS, request.sources(kind.inputs))
     with terminal.progress(kind.name) as progress:
         job = prepare(kind, request)
-        export.check([*outputs, *key.values()], job.recipe)
-        result = carry_out(job, cores, progress)
-        summary = result.summary()
-        result.save(*outputs, **key)
-        suffix = ".pdf" if job.recipe.pages > 1 else ".png"
-        outputs = outputs or [
-            files.write_new(kind.name, suffix, partial(export.FORMATS[suffix], result))
-        ]
+        promise = job.recipe.promise
+        with files.or_new(outputs, kind.name, ".pdf" if promise.pages > 1 else ".png") as paths:
+            order = export.Order.checked(
+                [*paths, *keys], promise, job.sources, job.recipe.finish, finish
+            )
+            result = carry_out(job, cores, progress)
+            summary = result.summary()
+            summary |= order.write(
+                result, {} if isinstance(result, Pattern) else dict.fromkeys(keys, result.key)
+            )
     if result.note:
         tell(result.note)
-    names = [*map(str, outputs), *key.values()]
-    line = "Wrote {}: seed {seed}, {steps} steps, {status}.".format(", ".join(names), **summary)
-    if isinstance(result, Pattern) and result.report.remark:
-        line += f" {result.report.remark}"
-    terminal.result(summary | {"outputs": names}, line)
+    names = summary["outputs"]
+    written = ", ".join(names) if len(names) < 9 else f"{names[0]} to {names[-1]}"
+    line = "Wrote {}: seed {seed}, {steps} steps, {status}.".format(written, **summary)
+    remark = result.report.remark if isinstance(result, Pattern) else ""
+    terminal.result(summary, f"{line} {remark}".strip())

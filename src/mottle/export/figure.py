@@ -15,6 +15,9 @@ SUFFIXES = (".png", ".svg", ".pdf")
 
 def save(figure: "Figure", paths: Iterable[str | Path], stem: str) -> list[Path]:
     """Write to each path, or with none, to a new PNG named after `stem`."""
-    outputs = files.check(paths, SUFFIXES, ())
-    files.write({path: partial(figure.savefig, format=path.suffix[1:].lower()) for path in outputs})
-    return outputs or [files.write_new(stem, ".png", partial(figure.savefig, format="png"))]
+    with files.or_new([*paths], stem, ".png") as names:
+        outputs = files.check(names, SUFFIXES, ())
+        files.write(
+            {path: partial(figure.savefig, format=path.suffix[1:].lower()) for path in outputs}
+        )
+    return outputs

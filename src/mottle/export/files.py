@@ -3,8 +3,8 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
@@ -62,21 +62,23 @@ def write(writers: Mapping[Path, Writer]) -> None:
             draft.unlink(missing_ok=True)
 
 
-def write_new(stem: str, suffix: str, writer: Writer) -> Path:
-    """Write to the first free name such as stem-001.png in the current folder."""
-    draft = _beside(Path(stem))
+@contextmanager
+def or_new(names: Sequence[str | Path], stem: str, suffix: str) -> Iterator[Sequence[str | Path]]:
+    """The names, or with none, the first free one such as stem-001.png in the current folder."""
+    if names:
+        yield names
+        return
+    for number in count(1):
+        path = Path(f"{stem}-{number:03}{suffix}")
+        claim = path.with_name(f".{path.name}.claim")  # Keeps another run from the same name.
+        with _blaming(path, InputError), suppress(FileExistsError):
+            if not any(Path().glob(f"{path.stem}[.-]*")):
+                claim.touch(exist_ok=False)
+                break
     try:
-        write({draft: writer})
-        for number in count(1):
-            path = Path(f"{stem}-{number:03}{suffix}")
-            try:
-                path.touch(exist_ok=False)  # Claims the name against another run.
-            except FileExistsError:
-                continue
-            break
-        return draft.replace(path)
+        yield [path]
     finally:
-        draft.unlink(missing_ok=True)
+        claim.unlink()
 
 
 def _beside(path: Path) -> Path:

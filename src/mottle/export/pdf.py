@@ -1,6 +1,5 @@
 """PDF, with real paths and real text."""
 
-from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 from reportlab.pdfbase import pdfmetrics
@@ -10,30 +9,24 @@ from reportlab.pdfbase.ttfonts import TTFError, TTFont
 from reportlab.pdfgen.canvas import Canvas
 
 from mottle.errors import InputError
+from mottle.export.output import Output
 from mottle.export.paths import by_polygon, spelled
+from mottle.export.pictures import xmp
 from mottle.inputs.lettering import load_font
-from mottle.recipe_text import tokens
 from mottle.render.sheet import Label, Sheet
 
 # Fonts that every PDF reader supplies, by the legacy encoding whose letters they cover.
 _EAST_ASIAN = {"cp932": "HeiseiKakuGo-W5", "gbk": "STSong-Light", "euc-kr": "HYGothic-Medium"}
-_XMP = (
-    '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF '
-    'xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description rdf:about="" '
-    'xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:source>{}</dc:source></rdf:Description>'
-    "</rdf:RDF></x:xmpmeta>"
-)
 
 
-def write(sheets: Iterable[Sheet], recipe: str, file: BinaryIO) -> None:
+def write(output: Output, recipe: str, file: BinaryIO) -> None:
     """Write a page for each sheet."""
     canvas = Canvas(file, invariant=True)
     canvas.setCreator("Mottle")
     canvas.setAuthor("")
     kind = PDFDictionary({"Type": "/Metadata", "Subtype": "/XML"})
-    packet = _XMP.format("\n".join(tokens(recipe, 1_000_000)))
-    canvas.setCatalogEntry("Metadata", PDFStream(kind, packet, filters=[]))
-    for sheet in sheets:
+    canvas.setCatalogEntry("Metadata", PDFStream(kind, xmp(recipe), filters=[]))
+    for sheet in output.sheets:
         _draw(canvas, sheet)
         canvas.showPage()
     canvas.save()

@@ -3,14 +3,16 @@
 from typing import BinaryIO
 from xml.sax.saxutils import escape
 
+from mottle.export.output import Output
 from mottle.export.paths import by_polygon, spelled
 from mottle.recipe_text import tokens
 from mottle.render.palette import Colour
-from mottle.render.sheet import PIXEL_MM, Layer, Sheet
+from mottle.render.sheet import PIXEL_MM, Layer
 
 
-def write(sheet: Sheet, recipe: str, file: BinaryIO) -> None:
-    """Write one sheet."""
+def write(output: Output, recipe: str, file: BinaryIO) -> None:
+    """Write the only sheet."""
+    (sheet,) = output.sheets
     width, height = sheet.size
     real = [
         f"{side:.8g}" if sheet.pixel_mm == PIXEL_MM else f"{side * sheet.pixel_mm:.8g}mm"
@@ -20,7 +22,7 @@ def write(sheet: Sheet, recipe: str, file: BinaryIO) -> None:
         '<?xml version="1.0" encoding="UTF-8"?>',
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{real[0]}" height="{real[1]}" '
         f'viewBox="0 0 {width:.8g} {height:.8g}">',
-        *(f"<metadata>{token}</metadata>" for token in tokens(recipe, 1_000_000)),
+        *(f"<metadata>{token}</metadata>" for token in tokens(recipe)),
     ]
     if sheet.background:
         lines.append(

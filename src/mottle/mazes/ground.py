@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 from scipy import ndimage
-from scipy.spatial import Delaunay
 
 from mottle.errors import InputError
 from mottle.inputs import shapes
 from mottle.inputs.grid import PICTURE
 from mottle.mazes.measures import CORRIDOR, FILLET, WALL
 from mottle.mazes.recipe import MazeRecipe
-from mottle.render.network import Network, shortest_joins
 from mottle.render.outline import Shape, bitmap, moved, polygons, trace
 from mottle.render.raster import softened
+from mottle.render.workshop import bridges
 
 _NAMED_SHAPE = (1200, 1200)
 _DUST = 4
@@ -79,7 +78,8 @@ def prepare(recipe: MazeRecipe) -> Ground:
         for core in polygons(piece.buffer(-depth))
         or [shapely.get_point(shapely.maximum_inscribed_circle(piece, 0.5), 0).buffer(1)]
     ]
-    middle = shapely.union_all([*cores, *_bridges(cores, pieces)])
+    joins = bridges(cores, CORRIDOR / 2, prefer=shapely.multipolygons(pieces))
+    middle = shapely.union_all([*cores, *shapely.buffer(joins, 0.25)])
     floor = middle.buffer(CORRIDOR / 2)
     # Give back the sharp corners that the cores rounded off, but no narrow necks.
     corners = (
@@ -90,23 +90,6 @@ def prepare(recipe: MazeRecipe) -> Ground:
     room = _without_small_holes(_largest(floor.union(corners.buffer(FILLET))))
     outline = shapely.union_all([*pieces, room.buffer(WALL)]).buffer(1).buffer(-1)
     return Ground(_without_small_holes(_largest(outline)), room.simplify(0.02))
-
-
-def _bridges(cores: list[Shape], pieces: list[Shape]) -> list[Shape]:
-    """A minimum spanning tree over the cores, from the edges of a Delaunay triangulation."""
-    if len(cores) == 1:
-        return []
-    rims = [shapely.get_coordinates(core.boundary.segmentize(CORRIDOR / 2)) for core in cores]
-    points = np.concatenate(rims)
-    owner = np.repeat(np.arange(len(cores)), [len(rim) for rim in rims])
-    links = Delaunay(points).simplices[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
-    links = links[owner[links[:, 0]] != owner[links[:, 1]]]
-    lengths = Network(points, links).lengths
-    # Prefer to follow a neck of the mask rather than to cross open ground.
-    on_mask = shapely.contains_xy(shapely.multipolygons(pieces), *points[links].mean(axis=1).T)
-    cost = lengths * np.where(on_mask, 0.5, 1)
-    chosen = shortest_joins(links, owner, cost)
-    return list(shapely.buffer(shapely.linestrings(points[chosen]), 0.25))
 
 
 def _largest(shape: Shape) -> Shape:

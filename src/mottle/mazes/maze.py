@@ -1,6 +1,7 @@
 """A finished maze, or a book of them."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import hypot
@@ -13,14 +14,15 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mottle import export
+from mottle.export.artwork import Promise, TileMap
 from mottle.kernels.processes import distribute
-from mottle.mazes import drawing
+from mottle.mazes import drawing, growth, level
 from mottle.mazes.build import Puzzle, build
 from mottle.mazes.measures import CORRIDOR
 from mottle.mazes.recipe import MazeRecipe
-from mottle.pattern import Progress
-from mottle.render.outline import bitmap, moved
+from mottle.render.outline import bitmap, covered, moved, rings
 from mottle.render.sheet import Sheet, rasterise
+from mottle.run import Progress
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -109,12 +111,15 @@ class Maze:
         """The picture; of a book, its first page."""
         return rasterise(next(iter(self.sheets())))
 
-    def save(self, *paths: str | Path, solution: str | Path | None = None) -> None:
-        """Write one or more files, and the key to `solution`. Each suffix picks a format."""
-        keys = [] if solution is None else [solution]
-        export.save(
-            [*((path, self) for path in paths), *((path, self.key) for path in keys)], self.sources
+    def save(
+        self, *paths: str | Path, solution: str | Path | None = None, **finish: Any
+    ) -> dict[str, Any]:
+        """Write one or more files, and the key to `solution`. The options are `Pattern.save`'s."""
+        keys = {} if solution is None else {Path(solution): self.key}
+        order = export.Order.checked(
+            [*paths, *keys], self.promise, self.sources, self.recipe.finish, finish
         )
+        return order.write(self, keys)
 
     def _repr_png_(self) -> bytes:
         return export.as_png(self)
@@ -122,6 +127,38 @@ class Maze:
     def __repr__(self) -> str:
         (width, height), count = self.recipe.size, len(self.puzzles)
         return f"<Maze {width}x{height}, seed {self.recipe.seed}, {count} verified>"
+
+    # The rest is what writers ask of an Artwork.
+
+    wraps, level = False, 0.5
+
+    @property
+    def promise(self) -> Promise:
+        return self.recipe.promise
+
+    @property
+    def recipe_text(self) -> str:
+        return self.recipe.text
+
+    @property
+    def route(self) -> NDArray[np.float64]:
+        return self.solution
+
+    def heights(self, size: tuple[int, int]) -> Iterator[tuple[slice, NDArray[np.float32]]]:
+        return covered(rings(moved(self.puzzles[0].walls, np.divide(size, self.recipe.size))), size)
+
+    def shape(self, threshold: float) -> Any:
+        return self.puzzles[0].walls
+
+    def frames(self, count: int | None, most: int) -> tuple[int, Iterator[Image.Image]]:
+        count = count or min(100, most)
+        return count, growth.frames(self.recipe, self.puzzles[0], count, self.image())
+
+    def tile_map(self, threshold: float, columns: int | None) -> TileMap:
+        return level.tile_map(self.puzzles[0], self.recipe.size, self.recipe.zoom, columns)
+
+    def own_text(self, comments: list[str]) -> str:
+        return json.dumps(self.summary() | level.graph(self.puzzles[0]) | {"recipe": comments})
 
 
 def build_all(recipe: MazeRecipe, cores: int, progress: Progress | None) -> tuple[Puzzle, ...]:

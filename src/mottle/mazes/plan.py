@@ -46,6 +46,7 @@ def plan_maze(request: Request) -> MazeRecipe:
         fresh_seed() if options.seed is None else options.seed,
         options.palette,
         mask,
+        request.finish,
     )
     if not (design.page or options.size):  # Give fine lettering the pixels that it needs.
         scale = min(max(1, _GOOD_ZOOM / _zooms(recipe)[0]), 4)

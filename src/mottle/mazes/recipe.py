@@ -1,11 +1,13 @@
 """Everything needed to grow a maze again."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from mottle import recipe_text
+from mottle.export.artwork import Promise
 from mottle.inputs import Value
 from mottle.mazes.design import Design
 from mottle.mazes.measures import CORRIDOR
@@ -23,6 +25,7 @@ class MazeRecipe:
     seed: int
     palette: str
     mask: Value | None
+    finish: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def pixel_mm(self) -> float:
@@ -32,12 +35,11 @@ class MazeRecipe:
         corridor = self.design.corridor
         return corridor / (CORRIDOR * self.zoom) if corridor else PIXEL_MM
 
-    native = None
-
     @property
-    def pages(self) -> int:
-        """How many puzzles there are."""
-        return self.design.count
+    def promise(self) -> Promise:
+        """What writers can know before the run."""
+        real = self.pixel_mm if self.design.page or self.design.corridor else None
+        return Promise(self.size, ".json", real, self.design.count, corridor=CORRIDOR * self.zoom)
 
     @property
     def paper(self) -> tuple[float, float]:

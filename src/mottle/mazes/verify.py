@@ -22,6 +22,14 @@ _BULGE = 0.35
 
 
 @dataclass(frozen=True)
+class Run:
+    """The middle line of a corridor, between the nodes at two forks or ends."""
+
+    ends: tuple[int, int]
+    line: Points
+
+
+@dataclass(frozen=True)
 class Proof:
     """What the geometry was found to be. Lengths and points are in pixels."""
 
@@ -32,8 +40,9 @@ class Proof:
     junctions: int
     dead_ends: int
     loops: int
-    passages: list[Points]
-    """The middle line of every corridor, from fork to fork or dead end."""
+    passages: list[Run]
+    route: list[int]
+    """The nodes that the solution passes."""
 
 
 def verify(
@@ -80,7 +89,8 @@ def verify(
         junctions=sum(count > 2 for count in meeting.values()),
         dead_ends=sum(count == 1 and node not in (start, goal) for node, count in meeting.items()),
         loops=loops,
-        passages=[zoom * axis.points[chain.nodes] for chain in chains],
+        passages=[Run((c.nodes[0], c.nodes[-1]), zoom * axis.points[c.nodes]) for c in chains],
+        route=[node for node in route if node in meeting],
     )
 
 

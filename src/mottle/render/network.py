@@ -109,7 +109,7 @@ def skeleton(cells: NDArray[np.bool_]) -> Network:
     """The middle lines of a bitmap, through the centres of its cells."""
     from skimage.morphology import skeletonize
 
-    thin = np.pad(skeletonize(cells), 1)  # type: ignore[no-untyped-call, unused-ignore]
+    thin = np.pad(skeletonize(cells), 1)
     width, flat = thin.shape[1], thin.ravel()
     at = np.flatnonzero(flat)
     pairs = [(at[flat[at + step]], step) for step in (1, width)]

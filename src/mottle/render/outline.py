@@ -7,43 +7,88 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from mottle.render.network import Points
+from mottle.kernels.resample import resample
+from mottle.render.network import Indices, Points
+from mottle.render.raster import Floats, Look, softened
 
 Shape: TypeAlias = Any
 """A Shapely geometry."""
 
+_SMOOTH_CELLS = 2_500_000
+"""A smaller grid is refined toward this many cells before it is traced."""
+_CLEAR = 1e-3
+
+
+def contours(field: Floats, size: tuple[int, int], level: float, look: Look, wrap: bool) -> Shape:
+    """Where a field is above a level, in pixels: exact squares for cells, or else smooth."""
+    if look == "cells":
+        return moved(_trace_cells(field > level), np.divide(size, field.shape[::-1]))
+    field = softened(field, wrap) if look == "shapes" else field
+    fine = int(min(max((_SMOOTH_CELLS / field.size) ** 0.5, 1), 4))
+    field = resample(field, (field.shape[0] * fine, field.shape[1] * fine), wrap)
+    shape = trace(field, level, wrap).simplify(0.05, preserve_topology=False)
+    return moved(shape, np.divide(size, field.shape[::-1]))
+
 
 def trace(field: NDArray[Any], level: float, wrap: bool = False) -> Shape:
     """Where a field is above a level, in cells, cut off square at the field's border."""
-    import contourpy
-
     height, width = field.shape
-    padded = np.pad(field.astype(np.float64), 1, "wrap" if wrap else "edge")
+    padded = np.pad(field, 1, "wrap" if wrap else "edge").astype(np.float64)
     for rim in (padded, padded.T):  # The border lies half a cell beyond the outermost centres.
         rim[[0, -1]] = (rim[[0, -1]] + rim[[1, -2]]) / 2
     # A value at the level would pinch the outline to a point.
-    padded[np.abs(padded - level) < 1e-3] = level - 1e-3
+    near = (padded > level - _CLEAR) & (padded < level + _CLEAR)
+    padded[near] = np.where(padded[near] > level, level + _CLEAR, level - _CLEAR)
     x, y = (np.arange(-0.5, side + 1).clip(0, side) for side in (width, height))
-    generator = contourpy.contour_generator(x, y, padded, fill_type="ChunkCombinedOffsetOffset")
+    return _assembled(*_filled(x, y, padded, level))
+
+
+def _trace_cells(cells: NDArray[np.bool_]) -> Shape:
+    """Marching squares cuts each corner off diagonally. Keep just those corners, put back."""
+    x, y = (np.arange(-0.5, side + 1) for side in cells.shape[::-1])
+    points, starts, shells = _filled(x, y, np.pad(cells, 1), 0.5001)
+    points = np.rint(2 * points) / 2
+    turns = np.append((points[1:] != points[:-1]).all(axis=1), False)
+    turns[starts[1:] - 1] = False
+    at = np.flatnonzero(turns)
+    corners = np.where(points[at] % 1 == 0, points[at], points[at + 1])
+    firsts = np.searchsorted(at, starts)
+    closed = np.insert(corners, firsts[1:], corners[firsts[:-1]], axis=0)
+    return _assembled(closed, firsts + np.arange(len(firsts)), shells)
+
+
+def _filled(
+    x: Points, y: Points, values: NDArray[Any], level: float
+) -> tuple[Points, Indices, Indices]:
+    """All the points, where each ring starts in them, and which ring starts each polygon."""
+    import contourpy
+
+    generator = contourpy.contour_generator(x, y, values, fill_type="ChunkCombinedOffsetOffset")
     filled: Any = generator.filled(level, np.inf)
-    (points,), (rings,), (shells,) = filled
+    (points,), (starts,), (shells,) = filled
     if points is None:
+        return np.zeros((0, 2)), np.zeros(1, np.intp), np.zeros(1, np.intp)
+    return points, starts.astype(np.intp), shells.astype(np.intp)
+
+
+def _assembled(points: Points, starts: Indices, shells: Indices) -> Shape:
+    if not len(points):
         return shapely.MultiPolygon()
-    offsets = rings.astype(np.int64), shells.astype(np.int64)
-    return shapely.multipolygons(
-        shapely.from_ragged_array(shapely.GeometryType.POLYGON, points, offsets)
-    )
+    parts = shapely.from_ragged_array(shapely.GeometryType.POLYGON, points, (starts, shells))
+    return shapely.multipolygons(parts)
 
 
 def polygons(shape: Shape) -> list[Shape]:
     """The pieces of a shape that have area."""
-    return [part for part in shapely.get_parts(shapely.get_parts(shape)) if part.area > 0]
+    parts = shapely.get_parts(shapely.get_parts(shape))
+    return list(parts[shapely.area(parts) > 0])
 
 
 def rings(shape: Shape) -> list[Points]:
     """Every outline as a closed line, with holes winding against their shells."""
     outlines = shapely.get_rings(shapely.orient_polygons(np.array(polygons(shape), object)))
-    return [shapely.get_coordinates(ring) for ring in outlines]
+    ends = np.cumsum(shapely.get_num_coordinates(outlines))
+    return np.split(shapely.get_coordinates(outlines), ends)[:-1]
 
 
 def moved(shape: Shape, scale: Any = 1, shift: Any = 0) -> Shape:

@@ -5,14 +5,12 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
 
 from mottle.declare import parameter
 from mottle.errors import InputError
 from mottle.inputs import Grid, Input, Value
 from mottle.kernels import bits, noise
 from mottle.options import Options
-from mottle.render.palette import ends
 from mottle.system import Report, State, System
 
 _WIDTH, _HEIGHT = 600, 300
@@ -110,20 +108,21 @@ class Elementary(System):
         field[self._legend_rows(self._shape(state)) :][: len(rows)] = rows
         return field
 
-    def annotate(self, picture: Image.Image, state: State, palette: str) -> None:
-        shape = self._shape(state)
-        band = self._legend_rows(shape) * picture.height / shape[0]
-        box = int(min(picture.width / 34, band / 3.2))
-        paper, ink = ends(palette)
-        pen = ImageDraw.Draw(picture)
-        for case in range(8 if box > 1 else 0):
-            middle, top = round(picture.width * (7.5 - case) / 8), round(band / 2 - 1.25 * box)
+    def legend_boxes(self, state: State, size: tuple[int, int]) -> list[tuple[int, int, int, int]]:
+        shape, boxes = self._shape(state), []
+        band = self._legend_rows(shape) * size[1] / shape[0]
+        pitch = int(min(size[0] / 32, band / 3))
+        line = max(1, pitch // 16)
+        for case in range(8 if pitch > 3 else 0):
+            middle, top = round(size[0] * (7.5 - case) / 8), round(band / 2 - 1.2 * pitch)
             cells = [(place - 1, 0, case >> (2 - place) & 1) for place in range(3)]
             for across, down, live in [*cells, (0, 1, self.rule >> case & 1)]:
-                x, y = middle + across * box - box // 2, top + down * (box + box // 4)
-                pen.rectangle(
-                    (x, y, x + box, y + box), ink if live else paper, "grey", max(1, box // 16)
-                )
+                x, y = middle + across * pitch - pitch // 2, top + down * (pitch + line)
+                right, low = x + pitch - line, y + pitch - line
+                sides = [(x, y, right, y + line), (x, low - line, right, low)]
+                sides += [(x, y, x + line, low), (right - line, y, right, low)]
+                boxes += [(x, y, right, low)] if live else sides
+        return boxes
 
     def centre_column(self, length: int) -> NDArray[np.uint8]:
         """The first cells below a single live cell on an endless line."""

@@ -34,6 +34,7 @@ class GrayScott(System):
     """
 
     name: ClassVar = "gray-scott"
+    pace: ClassVar = 2.5
     inputs: ClassVar = {
         "start": Input(
             "A named start, a picture, text:WORD, or an .npz of u and v.",

@@ -61,6 +61,7 @@ class IFS(System):
     """
 
     name: ClassVar = "ifs"
+    level: ClassVar = 0.12
     suffixes: ClassVar = (".ifs",)
     inputs: ClassVar = {
         "start": Input(

@@ -36,6 +36,7 @@ class Life(System):
 
     name: ClassVar = "life"
     look: ClassVar = "cells"
+    level: ClassVar = 0.1
     suffixes: ClassVar = (".rle", ".cells", ".lif")
     inputs: ClassVar = {
         "start": Input(

@@ -1,0 +1,177 @@
+"""An artwork with a finish applied. What several formats need is worked out once."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from mottle.errors import InputError, RunError
+from mottle.export.artwork import Artwork
+from mottle.export.finish import Finish
+from mottle.render import texture
+from mottle.render.network import Points
+from mottle.render.sheet import PIXEL_MM, Sheet, rasterise
+
+_DEFAULT_WIDTH_MM = 100
+
+
+@dataclass(frozen=True)
+class Output:
+    """`figures` gathers what was measured on the geometry that is written."""
+
+    artwork: Artwork
+    finish: Finish
+    figures: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The picture in pixels."""
+        return self.artwork.promise.size
+
+    @property
+    def threshold(self) -> float:
+        """The level at which outlines are drawn."""
+        return self.finish.threshold or self.artwork.level
+
+    @property
+    def real_pixel_mm(self) -> float | None:
+        """A pixel's size, if the user gave any real size."""
+        return (
+            self.finish.width / self.size[0] if self.finish.width else self.artwork.promise.pixel_mm
+        )
+
+    @property
+    def pixel_mm(self) -> float:
+        """A pixel's size for formats that cannot do without one."""
+        return self.real_pixel_mm or _DEFAULT_WIDTH_MM / self.size[0]
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether the shape is changed to suit a machine."""
+        return bool(self.finish.min_feature or self.finish.one_piece)
+
+    def image(self) -> Image.Image:
+        """The picture, which shows any changes made to suit a machine."""
+        return rasterise(self.sheets[0]) if self.is_fitted else self.artwork.image()
+
+    def heights(self, size: tuple[int, int]) -> NDArray[np.float32]:
+        """The field at some size."""
+        values = np.empty(size[::-1], np.float32)
+        for rows, strip in self.artwork.heights(size):
+            values[rows] = 1 - strip if self.finish.invert else strip
+        return values
+
+    @cached_property
+    def deep(self) -> texture.Heights:
+        """The field in 16 bits."""
+        heights = texture.sixteen_bit(self.artwork.heights(self.size), self.size)
+        return np.invert(heights, out=heights) if self.finish.invert else heights
+
+    @cached_property
+    def shape(self) -> Any:
+        """The material, in pixels."""
+        import shapely
+
+        shape, box = self.artwork.shape(self.threshold), shapely.box(0, 0, *self.size)
+        if self.finish.invert:
+            shape = box.difference(_valid(shape))
+        if shape.is_empty:
+            raise RunError("The pattern is empty at this threshold, so there is nothing to draw.")
+        return self._fitted(_valid(shape), box) if self.is_fitted else shape
+
+    def _fitted(self, shape: Any, box: Any) -> Any:
+        import shapely
+
+        from mottle.render import workshop
+        from mottle.render.outline import polygons
+
+        finish, route = self.finish, None if self.finish.invert else self.artwork.route
+        line = None if route is None else shapely.LineString(route)
+        least = (finish.min_feature or 0) / self.pixel_mm
+        if least > min(self.size) / 5:
+            raise InputError(
+                "min_feature is too large for a piece of this size. Use a larger --width."
+            )
+        if least and (shape := workshop.without_specks(shape, least)).is_empty:
+            raise InputError("Every piece is smaller than min_feature. Use a larger --width.")
+        if finish.one_piece:
+            frame, bridge = (
+                max(2 * least, 0.012 * min(self.size)),
+                1.12 * least or 0.006 * min(self.size),
+            )
+            clear = line and line.buffer(bridge)
+            shape, self.figures["bridges"] = workshop.in_one_piece(shape, box, frame, bridge, clear)
+        if least:
+            shape = workshop.sturdy(shape, 1.02 * least, box)  # A margin for sampling and rounding.
+        # Writers keep three decimals, so measure after that rounding.
+        shape = shapely.set_precision(shape, 0.001)
+        self.figures["pieces"] = len(polygons(shape))
+        if line and shape.intersects(line):
+            raise InputError(
+                "That would block the maze. Use a larger --width, or a smaller --min-feature."
+            )
+        if finish.one_piece and self.figures["pieces"] != 1:
+            raise RunError("The pieces could not all be bridged. Try another --threshold.")
+        if least:
+            self._measure(shape, least, box)
+        return shape
+
+    def _measure(self, shape: Any, least: float, box: Any) -> None:
+        from mottle.render.workshop import narrows
+
+        if shape.area > 0.97 * box.area:
+            raise InputError(
+                "min_feature fills in the whole pattern. Use a larger --width or --feature-size."
+            )
+        near, far = narrows(shape, least), narrows(shape, 1.25 * least)
+        if near.widths.size:
+            raise RunError("A feature is still finer than min_feature. Try another --threshold.")
+        for name, solid in (("thinnest_mm", True), ("narrowest_gap_mm", False)):
+            self.figures[name] = round((far.least(solid) or 1.25 * least) * self.pixel_mm, 3)
+        self.figures["min_feature_mm"] = self.finish.min_feature
+
+    @cached_property
+    def paths(self) -> list[Points]:
+        """The outlines or centre lines, in an order that keeps the pen's travel short."""
+        from mottle.export.paths import by_polygon
+        from mottle.render.outline import rings
+        from mottle.render.pen import centre_lines, in_travel_order
+
+        if self.finish.style == "centerline":
+            return in_travel_order(centre_lines(self.shape, self.size))
+        groups = by_polygon(rings(self.shape))
+        # A part must not drop out before its holes are cut.
+        first = [ring for group in groups for ring in group[1:] or group]
+        return in_travel_order(first) + in_travel_order([group[0] for group in groups if group[1:]])
+
+    @cached_property
+    def sheets(self) -> list[Sheet]:
+        """The vector pages, in the style and at the size that were asked for."""
+        from mottle.render.outline import rings
+
+        pixel_mm = self.real_pixel_mm or PIXEL_MM
+        sheets = [replace(sheet, pixel_mm=pixel_mm) for sheet in self.artwork.sheets()]
+        if self.artwork.promise.pages > 1:
+            return sheets
+        (sheet,) = sheets
+        first, *others = sheet.layers
+        if self.finish.style == "fill":
+            return [replace(sheet, layers=[replace(first, paths=rings(self.shape)), *others])]
+        first = replace(first, paths=self.paths)
+        stroked = [
+            replace(one, colour=(0, 0, 0), pen=self.finish.pen / pixel_mm)
+            if one.pen is None
+            else one
+            for one in (first, *others)
+        ]
+        return [replace(sheet, background=None, layers=stroked)]
+
+
+def _valid(shape: Any) -> Any:
+    """Cells that touch at a corner give rings that touch themselves."""
+    import shapely
+
+    return shapely.make_valid(shape, method="structure", keep_collapsed=False)

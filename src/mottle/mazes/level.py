@@ -1,0 +1,76 @@
+"""A maze for games: as tiles, and as a graph."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from scipy import ndimage
+
+from mottle.errors import InputError
+from mottle.export.artwork import TileMap
+from mottle.mazes.build import Puzzle
+from mottle.mazes.measures import WALL
+from mottle.render.network import Points, distances, smoothed
+from mottle.render.outline import bitmap, moved
+
+
+def tile_map(puzzle: Puzzle, size: tuple[int, int], zoom: float, columns: int | None) -> TileMap:
+    """The coarsest tiles that keep every corridor and wall. All that is outside is wall too."""
+    suited = [round(size[0] / zoom / cells) for cells in (5, 4, 3, 2)]
+    for count in [columns] if columns else suited:
+        if level := _tiled(puzzle, size, zoom, count):
+            return level
+    raise InputError(f"The maze does not survive so few tiles. Use --tiles {suited[2]} or more.")
+
+
+def _tiled(puzzle: Puzzle, size: tuple[int, int], zoom: float, columns: int) -> TileMap | None:
+    scale = columns / size[0]
+    floor = moved(puzzle.ground.outline.buffer(-WALL / 8), zoom).difference(puzzle.walls)
+    rooms, count = ndimage.label(
+        bitmap(moved(floor, scale), (columns, max(1, round(size[1] * scale))))
+    )
+    if not count:
+        return None
+    sizes = np.bincount(rooms[rooms > 0])
+    walkable = rooms == sizes.argmax()
+    islands = ndimage.label(np.pad(~walkable, 1, constant_values=True))[1] - 1
+    if islands != puzzle.proof.loops or np.sort(sizes)[-2] > 2:
+        return None
+    places = np.argwhere(walkable)[:, ::-1].astype(float) + 0.5
+    ends = [places[distances(places, gate.at * zoom * scale).argmin()] for gate in puzzle.gates]
+    return TileMap((~walkable).astype(np.uint8), tuple((int(x), int(y)) for x, y in ends))
+
+
+def graph(puzzle: Puzzle) -> dict[str, Any]:
+    """Forks and ends as nodes, corridors as edges, and the way through. In pixels."""
+    number: dict[int, int] = {}
+    nodes: list[dict[str, float]] = []
+    edges = []
+    for passage in puzzle.proof.passages:
+        for node, point in zip(passage.ends, passage.line[[0, -1]].round(2).tolist(), strict=True):
+            if node not in number:
+                number[node] = len(nodes)
+                nodes.append({"id": len(nodes), "x": point[0], "y": point[1]})
+        line = _plain(smoothed(passage.line, 4))
+        length = round(float(distances(line[1:], line[:-1]).sum()), 2)
+        edges.append(
+            {
+                "from": number[passage.ends[0]],
+                "to": number[passage.ends[1]],
+                "length": length,
+                "path": line.tolist(),
+            }
+        )
+    route = [number[node] for node in puzzle.proof.route if node in number]
+    solution = {"nodes": route, "path": _plain(puzzle.proof.solution).tolist()}
+    return {
+        "start": route[0],
+        "goal": route[-1],
+        "nodes": nodes,
+        "edges": edges,
+        "solution": solution,
+    }
+
+
+def _plain(line: Points) -> Points:
+    return np.asarray(shapely.get_coordinates(shapely.LineString(line).simplify(0.2)).round(2))
