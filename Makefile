@@ -10,7 +10,7 @@ demo: .venv/installed
 	$(BIN)/mottle gray-scott --preset xi --size 1024 --zoom 2 -o demo/spirals.png
 	$(BIN)/mottle maze --mask heart --page A4 -o demo/maze.pdf --solution demo/maze-key.pdf
 
-test: .venv/installed-test
+test: .venv/installed-test .venv/browser
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -24,6 +24,12 @@ benchmark: .venv/installed-peers
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q "pip>=25.1"
 	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+.venv/browser: .venv/installed-test
+	command -v chromium >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
+		|| $(BIN)/playwright install chromium
 	touch $@
 
 .venv/installed-%: .venv/installed

@@ -15,16 +15,16 @@ def elementary():
     width, rows = 2000, 2000
     first = mottle.grow("elementary", start="random", size=(width, 1), seed=1).array
     run = mottle.grow("elementary", start="random", size=(width, rows), seed=1, steps=0)
-    theirs = []
+    theirs, alone = [], mottle.Machine(threads=1)
 
     def peer():
         theirs[:] = cellpylib.evolve(
             first, rows, lambda n, c, t: cellpylib.nks_rule(n, 30), memoize=True
         )
 
-    run.system.advance(run.state, rows - 1, 1)
+    run.system.advance(run.state, rows - 1, alone)
     ours = run.array
-    best = race({0: lambda: run.system.advance(run.state, rows - 1, 1), 1: peer}, 3)
+    best = race({0: lambda: run.system.advance(run.state, rows - 1, alone), 1: peer}, 3)
     assert np.array_equal(ours, theirs)
     rate = {key: width * rows / seconds / 1e6 for key, seconds in best.items()}
     against = f"memoised CellPyLib {figure(rate[1])}"

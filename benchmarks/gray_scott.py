@@ -10,7 +10,7 @@ import numpy as np
 import mottle
 from benchmarks import gray_scott_peers as peers
 from benchmarks.measure import Row, figure, race, times
-from mottle.kernels import gray_scott as kernel
+from mottle.kernels import gray_scott_tile as kernel
 
 
 def grown(side):
@@ -21,7 +21,9 @@ def grown(side):
 def with_mottle(u, v, threads=1, **options):
     pattern = mottle.grow(mottle.GrayScott(), size=len(u), steps=0, **options)
     pattern.state.update(u=u.copy(), v=v.copy())
-    return lambda steps: pattern.system.advance(pattern.state, steps, threads)
+    return lambda steps: pattern.system.advance(
+        pattern.state, steps, mottle.Machine(threads=threads)
+    )
 
 
 def rates(side, makers, slow=()):
@@ -36,7 +38,7 @@ def vector_instructions():
     """Count packed fused multiply-adds in the inner loop's assembly."""
     loop = numba.njit(kernel._step_two_rows.py_func)
     floats = np.zeros(4096, np.float32)
-    loop(floats, 64, 512, 32, 8, floats, None, None, None, None, 0, 0)
+    loop(floats, 64, 512, 32, 8, floats, *[None] * 7, 0, 0, floats, 0)
     packed = r"fml[as]\s+(v\d+\.4s|z\d+\.s)|fml[as]\.4s|vfn?madd\d+ps"
     return len(re.findall(packed, loop.inspect_asm(loop.signatures[0])))
 

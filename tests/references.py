@@ -11,11 +11,19 @@ def laplacian(a, edges, stencil):
     return sides - 4 * a if stencil == 5 else (4 * sides + corners - 20 * a) / 6
 
 
-def gray_scott(s, u, v, steps, inside=True):
+def anisotropic_part(a, edges, tilt):
+    """cos 2θ (a_xx - a_yy) + sin 2θ 2 a_xy, with y up."""
+    p = np.pad(a, 1, mode="wrap" if edges == "wrap" else "edge")
+    straight = p[1:-1, :-2] + p[1:-1, 2:] - p[:-2, 1:-1] - p[2:, 1:-1]
+    return tilt[0] * straight + tilt[1] * (p[:-2, 2:] + p[2:, :-2] - p[:-2, :-2] - p[2:, 2:]) / 2
+
+
+def gray_scott(s, u, v, steps, inside=True, tilt=(0, 0)):
     u, v = u.astype(float), v.astype(float)
     for _ in range(steps):
         du = s.du / s.dx**2 * laplacian(u, s.edges, s.stencil) - u * v * v + s.feed * (1 - u)
         dv = s.dv / s.dx**2 * laplacian(v, s.edges, s.stencil) + u * v * v - (s.feed + s.kill) * v
+        dv += s.dv / s.dx**2 * anisotropic_part(v, s.edges, tilt)
         u, v = u + s.dt * du, (v + s.dt * dv) * inside
         if s.clip:
             u, v = u.clip(0, 1), v.clip(0, 1)

@@ -6,11 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from mottle.declare import Declared, parameter
 from mottle.errors import InputError, MottleWarning, brief
 from mottle.inputs.saved import read_recipe
-from mottle.kernels.threads import all_cores
-from mottle.limits import MAX_THREADS
 from mottle.mazes.design import Design
 from mottle.mazes.recipe import MazeJob, MazeRecipe
 from mottle.pattern import Pattern, run
@@ -18,23 +15,12 @@ from mottle.plan import Job, plan
 from mottle.recipe import Recipe
 from mottle.request import Request, only
 from mottle.run import Progress
-from mottle.system import System, all_systems, system_named
+from mottle.system import Machine, System, all_systems, system_named
 
 if TYPE_CHECKING:
     from mottle.mazes.maze import Maze
 
 Kind = type[System] | type[Design]
-
-
-class Effort(Declared):
-    """How a run uses the machine. It never changes the result."""
-
-    threads: int | None = parameter(None, "Default: all cores.", ge=1, le=MAX_THREADS)
-
-    @property
-    def cores(self) -> int:
-        """The number of threads to use."""
-        return self.threads or all_cores()
 
 
 @overload
@@ -46,6 +32,7 @@ def grow(
     /,
     *,
     threads: int | None = None,
+    device: Any = "cpu",
     progress: Progress | None = None,
     **options: Any,
 ) -> "Pattern | Maze":
@@ -55,8 +42,8 @@ def grow(
     `preset`, `zoom`, `feature_size`, `start`, `mask`, `text`, `font`, `palette`, and any
     parameter of the system. `progress` is called with the steps done and the total.
     """
-    cores = Effort(threads=threads).cores
-    result = carry_out(prepare(*open_source(source, options)), cores, progress)
+    machine = Machine(threads=threads, device=device)
+    result = carry_out(prepare(*open_source(source, options)), machine, progress)
     if result.note:
         warnings.warn(result.note, MottleWarning, stacklevel=2)
     return result
@@ -89,13 +76,17 @@ def prepare(kind: Kind, request: Request) -> Job | MazeJob:
     return MazeJob(plan_maze(request), request.sources(kind.inputs), request.flags.get("font"))
 
 
-def carry_out(job: Job | MazeJob, cores: int, progress: Progress | None = None) -> "Pattern | Maze":
+def carry_out(
+    job: Job | MazeJob, machine: Machine, progress: Progress | None = None
+) -> "Pattern | Maze":
     """Run a job."""
+    kind = job.recipe.system if isinstance(job, Job) else job.recipe.design
+    machine.require_device(kind.name, kind.devices)
     if isinstance(job, Job):
-        return run(job, cores, progress)
+        return run(job, machine, progress)
     from mottle.mazes.maze import Maze, build_all
 
-    return Maze(job.recipe, build_all(job.recipe, cores, progress), job.sources, job.font)
+    return Maze(job.recipe, build_all(job.recipe, machine.cores, progress), job.sources, job.font)
 
 
 def all_kinds() -> list[Kind]:

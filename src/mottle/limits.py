@@ -12,5 +12,8 @@ MAX_PATTERN_BYTES = 10_000_000
 MAX_TILES = 4096**2
 MAX_HELD_PIXELS = 300_000_000
 """Over all frames of a GIF or WebP, which are held in memory."""
+MAX_LIVE_CELLS, MAX_LIVE_PIXELS = 2048**2, 4096**2
+MAX_UPLOAD_BYTES = 32_000_000
+MAX_SWEEP_RUNS = 1_000_000
 # Pillow, and so most Python tools, refuse a PNG with more than 64 MiB of text.
 MAX_RECIPE_BYTES = 60_000_000

@@ -1,7 +1,7 @@
 """What a run grew."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,14 @@ from PIL import Image
 from mottle import export
 from mottle.errors import InputError
 from mottle.export.artwork import Promise, TileMap
-from mottle.kernels.threads import all_cores
 from mottle.limits import MAX_TILES
 from mottle.plan import Job
 from mottle.recipe import Recipe
 from mottle.render.palette import ends
 from mottle.render.raster import Floats, paint, scaled
 from mottle.render.sheet import PIXEL_MM, Layer, Sheet
-from mottle.run import Progress, develop, settle
-from mottle.system import Report, State, System, savable
+from mottle.run import Progress, Run
+from mottle.system import Machine, Report, State, System, savable
 
 _FRAMES = {"tones": 100, "shapes": 100, "cells": 301}
 
@@ -39,7 +38,7 @@ class Pattern:
     @property
     def system(self) -> System:
         """The system, with the parameters that it ended on."""
-        return self.recipe.eras[-1][1]
+        return self.recipe.last_system
 
     @property
     def array(self) -> NDArray[Any]:
@@ -69,6 +68,7 @@ class Pattern:
     def summary(self) -> dict[str, Any]:
         """The figures that `--json` prints."""
         recipe, (rows, columns) = self.recipe, self.recipe.grid.shape
+        measures = self.system.measures(self.state, recipe.zoom)
         return {
             "system": self.system.name,
             "seed": recipe.seed,
@@ -79,6 +79,7 @@ class Pattern:
             "grid": [columns, rows],
             "zoom": recipe.zoom,
             **self.report.figures,
+            **(measures.figures() if measures else {}),
         }
 
     def image(self) -> Image.Image:
@@ -152,8 +153,10 @@ class Pattern:
         )
 
         def replay() -> Iterator[tuple[System, State]]:
-            state = recipe.system.start(recipe.grid)
-            return ((system, state) for system in develop(recipe, state, 0, stops, all_cores()))
+            again = Run(recipe)
+            for stop in stops:
+                again.advance_to(stop, Machine())
+                yield again.system, again.state
 
         def pictures() -> Iterator[Image.Image]:
             ranges = self.system.ranges(self.state)
@@ -202,14 +205,14 @@ def picture_of(
     return picture
 
 
-def run(job: Job, threads: int, progress: Progress | None = None) -> Pattern:
+def run(job: Job, machine: Machine, progress: Progress | None = None) -> Pattern:
     """Grow a job's recipe."""
-    recipe = job.recipe
-    state = job.state or recipe.system.start(recipe.grid)
+    growing = Run(job.recipe, job.state, job.done)
     if job.until_rest:
-        recipe = replace(recipe, steps=settle(recipe.system, state, threads, progress))
+        growing.settle(machine, progress)
     else:
-        next(develop(recipe, state, job.done, [recipe.steps], threads, progress))
-    pattern = Pattern(recipe, savable(state), job.sources)
+        growing.advance_to(job.recipe.steps, machine, progress)
+    growing.state = savable(growing.state)
+    pattern = Pattern(growing.so_far(), growing.state, job.sources)
     _ = pattern.report  # It raises if the run blew up, before anything can be written.
     return pattern

@@ -1,5 +1,6 @@
 """Turn a request into a job: a complete, valid recipe, and perhaps a state to go on from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from mottle.options import Options, fresh_seed, within_limits
 from mottle.recipe import Event, Recipe, grid_shape
 from mottle.request import Request, gather_inputs, natural_size, only
 from mottle.system import State, System
+
+SizeCheck = Callable[[tuple[int, int], float], None]
 
 _DEFAULT_SIDE = 512
 _PROBE_SHAPE = (384, 384)
@@ -29,15 +32,15 @@ class Job:
     until_rest: bool = False
 
 
-def plan(kind: type[System], request: Request) -> Job:
-    """Validate a request and decide everything that it leaves open."""
+def plan(kind: type[System], request: Request, check_size: SizeCheck | None = None) -> Job:
+    """Validate a request and decide all that it leaves open. `check_size` may set a lower limit."""
     sources = request.sources(kind.inputs)
     if request.path and request.path.suffix.lower() == ".npz":
         return replace(_resumed(kind, request, request.path), sources=sources)
-    return replace(_afresh(kind, request), sources=sources)
+    return replace(_afresh(kind, request, check_size), sources=sources)
 
 
-def _afresh(kind: type[System], request: Request) -> Job:
+def _afresh(kind: type[System], request: Request, check_size: SizeCheck | None = None) -> Job:
     values = request.merged(
         kind, [*kind.model_fields, *Options.model_fields, "events", "auto_steps"]
     )
@@ -60,6 +63,8 @@ def _afresh(kind: type[System], request: Request) -> Job:
         if not MIN_ZOOM <= zoom <= MAX_ZOOM:
             raise InputError(f"feature_size needs a zoom of {zoom}, past the limits. Change it.")
     size = options.size or within_limits(natural_size(inputs, zoom, _DEFAULT_SIDE))
+    if check_size:
+        check_size(size, zoom)
     shape = grid_shape(size, zoom)
     inputs = {
         name: on_grid(name, value, kind.inputs[name], shape) for name, value in inputs.items()
@@ -77,7 +82,7 @@ def _afresh(kind: type[System], request: Request) -> Job:
         zoom,
         steps or 0,
         grid.seed,
-        options.palette,
+        system.suited_palette(options.palette, grid),
         inputs,
         events,
         auto,
@@ -88,19 +93,19 @@ def _afresh(kind: type[System], request: Request) -> Job:
 
 def _checked(recipe: Recipe) -> Recipe:
     """Raise now, and not after the run, if an event is invalid or the recipe too large."""
-    _ = recipe.eras, recipe.text
+    _ = recipe.last_system, recipe.text
     return recipe
 
 
 def _events(tables: Any, overridden: dict[str, Any]) -> tuple[Event, ...]:
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InputError(f"events should be a list of tables; it is {brief(tables)}.")
-    events = [Event(**table) for table in tables]
-    return tuple(
-        Event(step=event.step, parameters=kept)
-        for event in events
-        if (kept := {k: v for k, v in event.parameters.items() if overridden.get(k) is None})
-    )
+    events = []
+    for event in (Event(**table) for table in tables):
+        kept = {k: v for k, v in (event.parameters or {}).items() if overridden.get(k) is None}
+        if kept or event.stroke:
+            events.append(event.changed(parameters=kept or None))
+    return tuple(events)
 
 
 def _resumed(kind: type[System], request: Request, path: Path) -> Job:
@@ -121,7 +126,7 @@ def _resumed(kind: type[System], request: Request, path: Path) -> Job:
             "Leave out --steps to grow the changed recipe afresh."
         )
     if changes:
-        last = saved.eras[-1][1]
+        last = saved.last_system
         values = last.changed(**changes).fitted(saved.grid).model_dump()
         changed = {key: value for key, value in values.items() if value != getattr(last, key)}
         recipe = replace(

@@ -6,7 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from mottle import recipe_text
+from mottle.brush import Stroke
 from mottle.declare import Declared, parameter
+from mottle.errors import InputError
 from mottle.export.artwork import Promise
 from mottle.inputs import Grid, Value
 from mottle.options import within_limits
@@ -14,10 +16,20 @@ from mottle.system import System
 
 
 class Event(Declared):
-    """A change of parameters part-way through a run."""
+    """A change part-way through a run."""
 
     step: int = parameter(..., "How many steps had been taken.", ge=0)
-    parameters: dict[str, Any] = parameter(..., "The values from then on.")
+    parameters: dict[str, Any] | None = parameter(None, "The values from then on.")
+    stroke: Stroke | None = parameter(None, "What was painted.")
+
+    def applied_to(self, system: System) -> System:
+        """The system from this event on."""
+        changed = system.changed(**self.parameters) if self.parameters else system
+        if not changed.continues(system):
+            raise InputError(
+                f"{system.name} cannot change {', '.join(self.parameters or ())} mid-run."
+            )
+        return changed
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +53,7 @@ class Recipe:
     @property
     def promise(self) -> Promise:
         """What writers can know before the run."""
-        system = self.eras[-1][1]
+        system = self.last_system
         joins = getattr(system, "edges", "wrap") == "wrap" and not getattr(system, "window", None)
         return Promise(self.size, next(iter(system.suffixes), None), joins_sideways=joins)
 
@@ -51,13 +63,12 @@ class Recipe:
         return Grid(grid_shape(self.size, self.zoom), self.seed, self.inputs, self.zoom, self.size)
 
     @cached_property
-    def eras(self) -> list[tuple[int, System]]:
-        """Each step at which the parameters change, from 0, and the system from then on."""
-        eras = [(0, self.system)]
+    def last_system(self) -> System:
+        """The system as the events leave it."""
+        system = self.system
         for event in sorted(self.events, key=lambda event: event.step):
-            if event.step <= self.steps:
-                eras.append((event.step, eras[-1][1].changed(**event.parameters)))
-        return eras
+            system = event.applied_to(system) if event.step <= self.steps else system
+        return system
 
     def values(self) -> dict[str, Any]:
         """The recipe under the names that flags and keyword arguments use."""

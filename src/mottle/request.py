@@ -36,9 +36,13 @@ class Request:
             stored = _layer(only(self.stored, self.stored.keys() - {"finish"}), keys, rivals)
             _refuse_paths(stored, kind.inputs)
         except InputError as error:
-            raise InputError(f"{self.path}: {error}") from None
+            raise InputError(f"{self.path}: {error}" if self.path else error) from None
         flags = _layer(self.flags, keys, rivals)
         name = flags.pop("preset", stored.pop("preset", None))
+        implied = (
+            look for key, look in kind.implied_presets.items() if key in flags and not stored
+        )
+        name = name or next(implied, None)
         preset = {} if name is None else preset_named(kind, name).values
         if preset and preset.keys() <= stored.keys():
             warning = f"The preset {name} changes nothing: {self.path} already sets its values."

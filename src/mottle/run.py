@@ -1,10 +1,12 @@
-"""Take a recipe's steps."""
+"""Take a recipe's steps and events in order."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
 
-from mottle.recipe import Recipe
-from mottle.system import State, System, savable
+from mottle.recipe import Event, Recipe
+from mottle.system import Machine, State, savable
 
 Progress = Callable[[int, int | None], None]
 """Told how much is done, and out of how much if that is known."""
@@ -13,48 +15,56 @@ _CHUNK_SECONDS = 0.1
 _LEAST_CHUNK = 16
 
 
-def develop(
-    recipe: Recipe,
-    state: State,
-    done: int,
-    stops: Iterable[int],
-    threads: int,
-    progress: Progress | None = None,
-) -> Iterator[System]:
-    """Advance a state in place, pausing at each stop to yield the system then in force."""
-    eras, era, chunks = recipe.eras, 0, _chunks()
-    for stop in stops:
-        while True:
-            while era + 1 < len(eras) and eras[era + 1][0] <= done:
-                era += 1
-                for name in state.keys() - savable(state).keys():  # It suited the old parameters.
-                    del state[name]
-            if done >= stop:
-                break
+class Run:
+    """A state on its way through a recipe. A saved state has had its strokes already."""
+
+    def __init__(self, recipe: Recipe, state: State | None = None, done: int = 0) -> None:
+        self.recipe, self.system, self.done = recipe, recipe.system, done
+        self.state = recipe.system.start(recipe.grid) if state is None else state
+        self.past: list[Event] = []
+        self.future = deque(sorted(recipe.events, key=lambda event: event.step))
+        self._chunk = _LEAST_CHUNK
+        while self.future and self.future[0].step <= done:
+            self.apply(self.future.popleft(), strokes=state is None)
+
+    def apply(self, event: Event, strokes: bool = True) -> None:
+        """Make a change now, and remember it."""
+        self.system = event.applied_to(self.system)
+        self.state = savable(self.state)  # Working memory may not suit the change.
+        if event.stroke and strokes:
+            self.system.brush(self.state, event.stroke)
+        self.past.append(event)
+
+    def advance_to(self, stop: int, machine: Machine, progress: Progress | None = None) -> None:
+        """Take the steps up to `stop`, and the events up to and including it."""
+        while self.done < stop:
             if progress:
-                progress(done, recipe.steps)
-            end = min(stop, eras[era + 1][0]) if era + 1 < len(eras) else stop
-            steps = min(next(chunks), end - done)
-            eras[era][1].advance(state, steps, threads)
-            done += steps
-        yield eras[era][1]
+                progress(self.done, stop)
+            end = min(stop, self.future[0].step) if self.future else stop
+            steps, began = min(self._chunk, end - self.done), time.perf_counter()
+            self.system.advance(self.state, steps, machine)
+            self._took(steps, began)
+            while self.future and self.future[0].step <= self.done:
+                self.apply(self.future.popleft())
 
+    def settle(self, machine: Machine, progress: Progress | None = None) -> None:
+        """Advance until the state rests."""
+        taken = None
+        while taken is None:
+            if progress:
+                progress(self.done, None)
+            began = time.perf_counter()
+            taken = self.system.settle(self.state, self._chunk, machine)
+            self._took(self._chunk if taken is None else taken, began)
 
-def settle(system: System, state: State, threads: int, progress: Progress | None = None) -> int:
-    """Advance until the state rests. Returns the steps taken."""
-    done, chunks = 0, _chunks()
-    while (taken := system.settle(state, steps := next(chunks), threads)) is None:
-        done += steps
-        if progress:
-            progress(done, None)
-    return done + taken
+    def _took(self, steps: int, began: float) -> None:
+        """Size the next chunk so that progress and Ctrl-C feel quick."""
+        self.done += steps
+        if time.perf_counter() - began > _CHUNK_SECONDS:
+            self._chunk = max(_LEAST_CHUNK, self._chunk // 2)
+        elif steps == self._chunk:
+            self._chunk *= 2
 
-
-def _chunks() -> Iterator[int]:
-    """Step counts that keep the caller busy only so long that progress and Ctrl-C feel quick."""
-    chunk = _LEAST_CHUNK
-    while True:
-        began = time.perf_counter()
-        yield chunk
-        quick = time.perf_counter() - began < _CHUNK_SECONDS
-        chunk = min(chunk * 2, 1 << 20) if quick else max(_LEAST_CHUNK, chunk // 2)
+    def so_far(self) -> Recipe:
+        """The recipe that leads to the present state."""
+        return replace(self.recipe, steps=self.done, events=tuple(self.past))

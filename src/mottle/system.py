@@ -4,14 +4,18 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mottle.declare import Declared, Rivals
+from mottle.brush import Stroke
+from mottle.declare import Declared, Rivals, parameter
 from mottle.errors import InputError, unknown
 from mottle.inputs import Grid, Input, Value
+from mottle.kernels.threads import all_cores
+from mottle.limits import MAX_THREADS
+from mottle.measure import Measures
 from mottle.options import Options
 from mottle.render.raster import Look
 
@@ -19,6 +23,27 @@ State = dict[str, NDArray[Any]]
 """Named arrays. A name with a leading underscore is working memory, which is never saved."""
 
 _SYSTEMS: dict[str, type["System"]] = {}
+
+
+class Machine(Declared):
+    """What a run may use. It never changes the result."""
+
+    threads: int | None = parameter(None, "Default: all cores.", ge=1, le=MAX_THREADS)
+    device: Literal["cpu", "cuda"] = parameter("cpu", "Gray-Scott can run on an NVIDIA GPU.")
+
+    @property
+    def cores(self) -> int:
+        """The number of threads to use."""
+        return self.threads or all_cores()
+
+    def require_device(self, name: str, devices: tuple[str, ...]) -> None:
+        """Refuse a device that the system or this computer lacks."""
+        if self.device not in devices:
+            raise InputError(f"{name} runs only on the CPU. Leave out --device.")
+        if self.device == "cuda":
+            from mottle.kernels.cuda import require_gpu
+
+            require_gpu()
 
 
 @dataclass(frozen=True)
@@ -47,6 +72,11 @@ class System(Declared):
     pace: ClassVar[float] = 1
     """Animations take step t**pace at time t, so more than 1 lingers on the beginning."""
     rivals: ClassVar[Rivals] = ()
+    endless: ClassVar[bool] = True
+    """Whether it is worth watching past its default steps."""
+    devices: ClassVar[tuple[str, ...]] = ("cpu",)
+    implied_presets: ClassVar[Mapping[str, str]] = {}
+    """The preset that an input calls for, if none is named."""
     suffixes: ClassVar[tuple[str, ...]] = ()
     """Of the files that people already have for this system."""
 
@@ -60,7 +90,7 @@ class System(Declared):
         """The state at step 0."""
 
     @abstractmethod
-    def advance(self, state: State, steps: int, threads: int) -> None:
+    def advance(self, state: State, steps: int, machine: Machine) -> None:
         """Move the state on, in place."""
 
     @abstractmethod
@@ -109,7 +139,7 @@ class System(Declared):
         """How long to run when neither the user nor a preset says. None is until it settles."""
         return 100
 
-    def settle(self, state: State, steps: int, threads: int) -> int | None:
+    def settle(self, state: State, steps: int, machine: Machine) -> int | None:
         """Advance, but stop at rest. Returns the steps taken if it came to rest."""
         raise NotImplementedError
 
@@ -120,6 +150,27 @@ class System(Declared):
     def wavelength(self, grid: Grid, steps: int | None) -> float:
         """The size in cells of the features that a run would grow."""
         raise InputError(f"{self.name} has no wavelength for feature_size to set. Use zoom.")
+
+    def measures(self, state: State, zoom: float) -> Measures | None:
+        """The pattern's look in numbers, for systems that have a wavelength."""
+        return None
+
+    def continues(self, earlier: Self) -> bool:
+        """Whether these parameters can take over a state that `earlier` ones grew."""
+        return True
+
+    def brush(self, state: State, stroke: Stroke) -> None:
+        """Paint on the state."""
+        raise InputError(f"{self.name} cannot be painted on.")
+
+    def view_of(self, state: State, ranges: NDArray[np.float64]) -> tuple[int, int, int, int]:
+        """The top, left, height and width of what the field shows, in a stroke's cells."""
+        height, width = self.field_within(state, ranges).shape
+        return 0, 0, height, width
+
+    def suited_palette(self, palette: str, grid: Grid) -> str:
+        """The palette, or its reverse if the picture would otherwise be wrong."""
+        return palette
 
     def report(self, state: State) -> Report:
         """Judge the final state."""

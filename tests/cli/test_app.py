@@ -35,7 +35,7 @@ def test_npy_holds_v_by_row_and_column(cli):
 
 def test_presets_are_listed(cli):
     assert "coral" in cli.attempt("presets")[1]
-    assert len(json.loads(cli.attempt("presets gray-scott --json")[1])["gray-scott"]) == 25
+    assert len(json.loads(cli.attempt("presets gray-scott --json")[1])["gray-scott"]) == 26
 
 
 @pytest.mark.parametrize(

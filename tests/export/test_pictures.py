@@ -8,7 +8,7 @@ import tifffile
 from PIL import Image, ImageSequence
 
 import mottle
-from mottle.export import formats
+from mottle import extras
 
 
 def read(path, mode=None):
@@ -134,7 +134,7 @@ def test_long_films_stream(texture, name):
     ],
 )
 def test_what_cannot_be_written_is_refused_before_the_run(cli, monkeypatch, flags, cause):
-    monkeypatch.setattr(formats, "find_spec", lambda module: None)
+    monkeypatch.setattr(extras, "find_spec", lambda module: None)
     assert cause in cli.fails(f"gray-scott --steps 999999999 {flags}")
 
 

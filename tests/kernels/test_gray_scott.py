@@ -1,12 +1,15 @@
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from mottle import GrayScott, grow
 from mottle.kernels import gray_scott as kernel
+from mottle.kernels.gray_scott_rule import Rule, fold
 from tests import references
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pattern died")
@@ -45,21 +48,62 @@ def test_masked_and_clipped_forms_agree_with_reference(edges, size):
     chunks=st.lists(st.integers(0, 20), max_size=4),
     threads=st.integers(1, 5),
     wrap=st.booleans(),
+    varied=st.booleans(),
     nine_point=st.booleans(),
 )
 def test_bits_survive_any_tiling_chunking_and_threads(
-    shape, tile, chunks, threads, wrap, nine_point
+    shape, tile, chunks, threads, wrap, varied, nine_point
 ):
-    rule = kernel.Rule(0.035, 0.06, 0.2, 0.1, 1, nine_point, wrap, False)
+    rng = np.random.default_rng(3)
+    kill = rng.uniform(0.05, 0.07, shape) if varied else 0.06
+    tilt = rng.uniform(-0.3, 0.3, (2, *shape)).astype(np.float32) if varied else None
+    rule = fold(Rule(0.035, kill, 0.2, 0.1, 1, nine_point, wrap, False, None, tilt))
     start = np.array(list(noisy(shape).values()), np.float32)
-    whole, _ = kernel.advance(start.copy(), start.copy(), None, rule, sum(chunks), 1)
+    whole, _ = kernel.advance(start.copy(), start.copy(), rule, sum(chunks), 1)
     now, spare = start.copy(), start.copy()
     with pytest.MonkeyPatch.context() as patch:
         for name in ("_TILE_WIDTH", "_TILE_HEIGHT", "_CELLS_PER_THREAD"):
             patch.setattr(kernel, name, tile)
         for steps in chunks:
-            now, spare = kernel.advance(now, spare, None, rule, steps, threads)
+            now, spare = kernel.advance(now, spare, rule, steps, threads)
     assert now.tobytes() == whole.tobytes()
+
+
+@pytest.mark.parametrize("edges", ["wrap", "reflect"])
+@pytest.mark.parametrize("spark", [(200, 300), (0, 0), (1019, 300)])
+def test_skipping_quiet_blocks_changes_no_bit(monkeypatch, edges, spark):
+    start = np.zeros((1020, 1310), bool)
+    start[max(0, spark[0] - 6) : spark[0] + 6, max(0, spark[1] - 6) : spark[1] + 6] = True
+    stepped = []
+    real = kernel.advance_tile
+
+    def counting(*arguments):
+        top, bottom, left, right = arguments[-1]
+        stepped.append((bottom - top) * (right - left) * arguments[2])
+        real(*arguments)
+
+    monkeypatch.setattr(kernel, "advance_tile", counting)
+    options = {"start": start, "size": (1310, 1020), "steps": 603, "seed": 1}
+    skipping = grow(GrayScott(edges=edges), **options).state
+    assert sum(stepped) < 0.25 * start.size * 603
+    monkeypatch.setattr(kernel, "_LEAST_SKIPPING_CELLS", 10**9)
+    plain = grow(GrayScott(edges=edges), **options).state
+    assert all(skipping[name].tobytes() == plain[name].tobytes() for name in "uv")
+
+
+@pytest.mark.parametrize("edges", ["wrap", "reflect"])
+@pytest.mark.parametrize("stencil", [5, 9])
+def test_guided_and_steered_forms_agree_with_reference(edges, stencil):
+    start, photo = noisy((31, 45)), Image.radial_gradient("L").resize((45, 31))
+    system = GrayScott(edges=edges, stencil=stencil, feed_span=0.01)
+    end = grow(system, start=start, guide=photo, orient=photo, steps=100)
+    lightness = np.asarray(photo) / 255 - 0.5
+    varied = SimpleNamespace(**end.system.model_dump())
+    varied.feed, varied.kill = varied.feed + 0.01 * lightness, varied.kill + 0.0085 * lightness
+    _, v = references.gray_scott(
+        varied, start["u"], start["v"], 100, tilt=0.3 * end.state["directions"]
+    )
+    assert np.abs(end.array - v).max() < 1e-4
 
 
 def test_quiet_regions_hold_no_denormals():

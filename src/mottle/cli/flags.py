@@ -6,10 +6,10 @@ from typing import Annotated, Any, get_args, get_origin
 
 from cyclopts import Group, Parameter
 
-from mottle.api import Effort
 from mottle.declare import Declared, choices
 from mottle.export.finish import Finish
 from mottle.inputs import Input
+from mottle.system import Machine
 
 MAIN = Group("Rule", sort_key=1)
 PICTURE = Group("Picture", sort_key=2)
@@ -53,7 +53,12 @@ def declared_flags(
         kinds = (field.annotation, *get_args(field.annotation))
         extra: Any = field.json_schema_extra
         about = field.description or ""
-        if isinstance(field.default, str | float | int) and field.default and name != "palette":
+        if (
+            isinstance(field.default, str | float | int)
+            and field.default
+            and field.default is not True
+            and name != "palette"
+        ):
             about += f" Default: {field.default}."
         metavar = extra["metavar"] or "|".join(map(str, choices(field.annotation))) or "N"
         names = [extra["flag"] or f"--{name.replace('_', '-')}"]
@@ -83,15 +88,24 @@ def input_flags(inputs: Mapping[str, Input]) -> list[Flag]:
     return flags
 
 
-def output_flags(threads: bool = True) -> list[Flag]:
+def output_flags() -> list[Flag]:
     """The flags that say where results go and how the run behaves."""
     about = "A file to write; the suffix picks the format. Repeatable. Default: a new PNG."
     return [
         flag("output", about, OUTPUT, list[str], "--output", "-o", metavar="FILE"),
         flag("json", "Print the figures as one JSON object.", OUTPUT, bool, negative=()),
         flag("quiet", "Print only warnings and errors.", OUTPUT, bool, negative=()),
-        *(declared_flags(Effort, OUTPUT) if threads else ()),
     ]
+
+
+def machine_flags() -> list[Flag]:
+    """Threads and device."""
+    return declared_flags(Machine, OUTPUT)
+
+
+def machine_from(flags: dict[str, Any]) -> Machine:
+    """Remove those flags from the rest."""
+    return Machine(**{name: flags.pop(name) for name in Machine.model_fields if name in flags})
 
 
 def finish_flags() -> list[Flag]:

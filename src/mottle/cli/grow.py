@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mottle import export
-from mottle.api import Effort, Kind, all_kinds, carry_out, open_native, open_source, prepare
+from mottle.api import Kind, all_kinds, carry_out, open_native, open_source, prepare
 from mottle.cli import flags as cli
 from mottle.cli.terminal import Terminal, tell
 from mottle.errors import InputError
@@ -77,7 +77,7 @@ def any_kind_flags() -> list[cli.Flag]:
 
 def _writing_flags(solution: bool) -> list[cli.Flag]:
     key = cli.flag("solution", "Write a maze's key to this file.", cli.OUTPUT, metavar="FILE")
-    return [*cli.output_flags(), *[key] * solution, *cli.finish_flags()]
+    return [*cli.output_flags(), *cli.machine_flags(), *[key] * solution, *cli.finish_flags()]
 
 
 def _grow_kind(kind: Kind, source: str | None = None, /, **flags: Any) -> None:
@@ -104,7 +104,7 @@ def _run_file(file: str, expected: Kind | None = None, /, **flags: Any) -> None:
 def _grow(kind: Kind, request: Request) -> None:
     flags = request.flags
     terminal = Terminal.taken_from(flags)
-    cores = Effort(threads=flags.pop("threads", None)).cores
+    machine = cli.machine_from(flags)
     outputs = flags.pop("output", [])
     keys = [Path(flags.pop("solution"))] if kind is Design and "solution" in flags else []
     finish = {
@@ -120,8 +120,15 @@ def _grow(kind: Kind, request: Request) -> None:
             order = export.Order.checked(
                 [*paths, *keys], promise, job.sources, job.recipe.finish, finish
             )
-            result = carry_out(job, cores, progress)
-            summary = result.summary()
+            result = carry_out(job, machine, progress)
+            if isinstance(result, Pattern) and not terminal.json:  # Measuring takes time.
+                summary: dict[str, Any] = {
+                    "seed": job.recipe.seed,
+                    "steps": result.recipe.steps,
+                    "status": result.status,
+                }
+            else:
+                summary = result.summary()
             summary |= order.write(
                 result, {} if isinstance(result, Pattern) else dict.fromkeys(keys, result.key)
             )

@@ -25,7 +25,7 @@ def command() -> Callable[..., None]:
             cli.positional("system", "Only amari has a theory here.", required=True),
             *cli.declared_flags(Amari, cli.MAIN, skip=("ignite", "edges")),
             *cli.declared_flags(_Level, cli.MAIN),
-            *cli.output_flags(threads=False),
+            *cli.output_flags(),
         ],
     )
 

@@ -20,9 +20,9 @@ from mottle.export.formats import (
     formats_for,
     numbered,
     refusal,
-    require_extra,
 )
 from mottle.export.output import Output
+from mottle.extras import require_extra
 
 _MAPS = {"height": "pictures.height_map", "normal": "pictures.normals", "mask": "pictures.mask"}
 

@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from mottle.errors import InputError
 from mottle.export.artwork import Promise
 from mottle.export.finish import Finish
 from mottle.limits import MAX_HELD_PIXELS
@@ -96,14 +94,6 @@ def numbered(path: Path, number: int) -> Path:
         lambda m: str(number).zfill(len(m[2] or "") or int(m[1] or 1)), name, count=1
     )
     return path.with_name(filled)
-
-
-def require_extra(extra: str, module: str) -> None:
-    """Refuse to go on without an optional dependency."""
-    if not find_spec(module):
-        raise InputError(
-            f'That needs the {extra} extra. In Mottle\'s folder, run: pip install ".[{extra}]"'
-        )
 
 
 def refusal(path: Path, chosen: Format, finish: Finish, promise: Promise) -> str | None:

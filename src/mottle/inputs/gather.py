@@ -30,6 +30,8 @@ def names_a_file(value: object, declared: Input) -> bool:
 
 def gather(name: str, value: Any, declared: Input, font: str | Path | None) -> Value | None:
     """A built-in name or the input's content, at its own resolution."""
+    if declared.typed and type(value) in (int, float):
+        value = str(value)
     if names_a_file(value, declared):
         value = _read(name, Path(value), declared)
     if isinstance(value, str):

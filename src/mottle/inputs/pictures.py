@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageOps, UnidentifiedImageError
 
 from mottle.errors import InputError
+from mottle.inputs.text import require_file
 from mottle.limits import MAX_PICTURE_PIXELS
 
 Ink = NDArray[np.uint8]
@@ -20,6 +21,7 @@ _LEAST_CONTRAST = 24
 
 def read(path: Path) -> Image.Image:
     """The picture in a file, whatever its suffix says, the way up that a viewer shows it."""
+    require_file(path)
     too_large = f"{path} is past the limit of {MAX_PICTURE_PIXELS // 10**6} megapixels."
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
@@ -39,6 +41,14 @@ def tone_ink(image: Image.Image) -> Ink:
     grey, alpha = _grey_and_alpha(image)
     dark = ImageOps.invert(grey)
     return np.asarray(dark if alpha is None else ImageChops.multiply(dark, alpha))
+
+
+def on_white(image: Image.Image) -> Image.Image:
+    """The picture in RGB, as it looks on white paper."""
+    if image.mode.startswith(("I", "F", "LAB")):
+        return ImageOps.invert(Image.fromarray(tone_ink(image))).convert("RGB")
+    paper = Image.new("RGBA", image.size, "white")
+    return Image.alpha_composite(paper, image.convert("RGBA")).convert("RGB")
 
 
 def shape_ink(image: Image.Image) -> Ink:

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mottle.kernels.jit import inline, kernel
+from mottle.kernels.jit import helper, inline, kernel
+from mottle.kernels.simd import prefetch
 from mottle.kernels.threads import split, spread
 
 Doubles = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 TABLE_BITS = 14
 _WALKERS, _WARM_UP = 8, 24
@@ -17,6 +19,7 @@ _UNIT = 1 << 15
 """Points come in units, each with a random stream of its own, so any thread may take any unit."""
 _UNITS_PER_THREAD = 8
 _MOST_THREADS = 16
+_AHEAD, _BANDS = 32, 256
 _FULL = 2**32 - 1
 
 
@@ -26,8 +29,8 @@ class Walk(NamedTuple):
     maps: Doubles
     table: NDArray[np.uint8]
     """2**TABLE_BITS equally likely choices of map."""
-    relative: bool
-    """Whether a choice counts on from the map before."""
+    wrap_at: int | None
+    """If a choice counts on from the map before, the number of maps."""
 
 
 @inline
@@ -39,11 +42,11 @@ def _mix(value: np.uint64) -> np.uint64:
 
 
 @inline
-def _choose(walk: Walk, random: np.uint64, previous: Any) -> Any:
-    choice = np.uintp(walk.table[random & np.uint64((1 << TABLE_BITS) - 1)])
-    if walk.relative:
+def _choose(table: Any, wrap_at: Any, random: np.uint64, previous: Any) -> Any:
+    choice = np.uintp(table[random & np.uint64((1 << TABLE_BITS) - 1)])
+    if wrap_at is not None:
         choice += np.uintp(previous)
-        choice -= np.uintp(len(walk.maps)) * np.uintp(choice >= np.uintp(len(walk.maps)))
+        choice -= np.uintp(wrap_at) * np.uintp(choice >= np.uintp(wrap_at))
     return choice
 
 
@@ -54,17 +57,19 @@ def _row(maps: Doubles, choice: Any, at: int, x: float, y: float, z: Any) -> Any
 
 
 @kernel
-def orbit(walk: Walk, seed: int, count: int) -> Doubles:
+def orbit(maps: Doubles, table: Any, wrap_at: int | None, seed: int, count: int) -> Doubles:
     """One point's path from the origin, as rows of x, y, z and the map that led there."""
     path = np.empty((count, 4))
     x = y = z = 0.0
     choice, stream = np.uintp(0), _mix(np.uint64(seed))
     for at in range(count):
-        choice = _choose(walk, _mix(stream + np.uint64(at) * np.uint64(0x9E3779B97F4A7C15)), choice)
+        choice = _choose(
+            table, wrap_at, _mix(stream + np.uint64(at) * np.uint64(0x9E3779B97F4A7C15)), choice
+        )
         x, y, z = (
-            _row(walk.maps, choice, 0, x, y, z),
-            _row(walk.maps, choice, 4, x, y, z),
-            _row(walk.maps, choice, 8, x, y, z),
+            _row(maps, choice, 0, x, y, z),
+            _row(maps, choice, 4, x, y, z),
+            _row(maps, choice, 8, x, y, z),
         )
         path[at, 0], path[at, 1], path[at, 2], path[at, 3] = x, y, z, choice
     return path
@@ -82,45 +87,49 @@ def scatter(
 ) -> None:
     """Add `batch` points a step to [row, column, (hits, sum of tints)].
 
-    `camera` is two more rows of a map, from space to columns and rows. Threads first sort their
-    points by which thread owns the row, so no thread needs a picture of its own.
+    `camera` is two more rows of a map, from space to columns and rows. Threads sort their points
+    into bands of cells and then share out the bands. So no thread needs a picture of its own,
+    and the counting stays within a few pages of memory at a time.
     """
     per_step = -(-batch // _UNIT)
     threads = max(1, min(threads, _MOST_THREADS, batch * len(steps) // (4 * _UNIT)))
     tints = np.arange(len(walk.maps)) * 255 // max(1, len(walk.maps) - 1)
-    owners = (np.arange(len(counts)) % threads).astype(np.uint8)
     share = _UNITS_PER_THREAD * (_UNIT // min(batch, _UNIT))
-    bins = np.empty((threads, threads, _UNITS_PER_THREAD * _UNIT + 1), np.int64)
-    filled = np.zeros((threads, threads), np.intp)
+    loose, bins = np.empty((2, threads, _UNITS_PER_THREAD * _UNIT), np.int64)
+    filled = np.zeros((threads, _BANDS + 1), np.intp)
     depth = start[2] if walk.maps[:, 8:].any() else None
-    play = partial(_play, walk, camera, start, depth, tints, owners, counts.shape[1], seed, batch)
+    play = partial(_play, *walk, camera, start, depth, tints, *counts.shape[:2], seed, batch)
     for first in range(steps.start * per_step, steps.stop * per_step, threads * share):
         spans = split(min(threads * share, steps.stop * per_step - first), threads)
         filled[:] = 0
-        jobs = [(first + a, first + b, bins[t], filled[t]) for t, (a, b) in enumerate(spans)]
+        jobs = [
+            (first + a, first + b, loose[t], bins[t], filled[t]) for t, (a, b) in enumerate(spans)
+        ]
         spread(lambda job: play(*job), jobs, threads)
         spread(partial(_tally, counts.reshape(-1, 2), bins, filled), range(threads), threads)
 
 
 @kernel
 def _play(
-    walk: Walk,
+    maps: Doubles,
+    table: Any,
+    wrap_at: int | None,
     camera: Doubles,
     start: Doubles,
     depth: float | None,
     tints: NDArray[np.intp],
-    owners: NDArray[np.uint8],
+    height: int,
     width: int,
     seed: int,
     batch: int,
     first: int,
     stop: int,
-    bins: NDArray[np.int64],
+    loose: Integers,
+    bins: Integers,
     filled: NDArray[np.intp],
 ) -> None:
-    maps, height, per_step = walk.maps, len(owners), (batch + _UNIT - 1) // _UNIT
+    per_step, used = (batch + _UNIT - 1) // _UNIT, 0
     walkers, chosen = np.empty((_WALKERS, 4)), np.empty(_WALKERS, np.uintp)
-    used = np.zeros(len(filled), np.uintp)
     xx, xy, xz, x0, yx, yy, yz, y0 = camera
     for unit in range(first, stop):
         stream = _mix(_mix(np.uint64(seed)) + np.uint64(unit))
@@ -137,7 +146,7 @@ def _play(
                 stream += np.uint64(0x9E3779B97F4A7C15)
                 random = _mix(stream)
             at = np.uintp(point & (_WALKERS - 1))
-            choice = chosen[at] = _choose(walk, random, chosen[at])
+            choice = chosen[at] = _choose(table, wrap_at, random, chosen[at])
             random >>= np.uint64(16)
             x, y = walkers[at, 0], walkers[at, 1]
             if depth is None:
@@ -154,23 +163,38 @@ def _play(
                 column, row = xx * x + xy * y + xz * z + x0, yx * x + yy * y + yz * z + y0
             walkers[at, 0], walkers[at, 1] = x, y
             if point >= 0 and 0 <= column < width and 0 <= row < height:
-                owner = owners[np.uintp(row)]
-                bins[owner, used[owner]] = (int(row) * width + int(column)) << 8 | tints[choice]
-                used[owner] += np.uintp(1)
-    for owner in range(len(filled)):
-        filled[owner] = used[owner]
+                loose[np.uintp(used)] = (int(row) * width + int(column)) << 8 | tints[choice]
+                used += 1
+    _sort_into_bands(loose[:used], bins, filled, height * width)
+
+
+@helper
+def _sort_into_bands(loose: Integers, bins: Integers, starts: NDArray[np.intp], cells: int) -> None:
+    shift = 8
+    while cells << 8 > _BANDS << shift:
+        shift += 1
+    for entry in loose:
+        starts[np.uintp(entry >> shift)] += 1
+    for band in range(_BANDS):
+        starts[band + 1] += starts[band]
+    for entry in loose:
+        starts[np.uintp(entry >> shift)] -= 1
+        bins[np.uintp(starts[np.uintp(entry >> shift)])] = entry
 
 
 @kernel
 def _tally(
-    counts: NDArray[np.uint32], bins: NDArray[np.int64], filled: NDArray[np.intp], owner: int
+    counts: NDArray[np.uint32], bins: Integers, starts: NDArray[np.intp], owner: int
 ) -> None:
-    for thread in range(len(bins)):
-        for entry in bins[thread, owner, : filled[thread, owner]]:
-            cell = np.uintp(entry >> 8)
-            # Stopping at the top, unlike wrapping round, gives the same sum in any order.
-            counts[cell, 0] = min(counts[cell, 0] + 1, _FULL)
-            counts[cell, 1] = min(counts[cell, 1] + (entry & 255), _FULL)
+    for band in range(owner, _BANDS, len(bins)):
+        for thread in range(len(bins)):
+            entries = bins[thread, starts[thread, band] : starts[thread, band + 1]]
+            for at, entry in enumerate(entries):
+                prefetch(counts, 2 * (entries[np.uintp(min(at + _AHEAD, len(entries) - 1))] >> 8))
+                cell = np.uintp(entry >> 8)
+                # Stopping at the top, unlike wrapping round, gives the same sum in any order.
+                counts[cell, 0] = min(counts[cell, 0] + 1, _FULL)
+                counts[cell, 1] = min(counts[cell, 1] + (entry & 255), _FULL)
 
 
 @kernel

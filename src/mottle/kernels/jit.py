@@ -28,8 +28,8 @@ def helper(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """A helper in an inner loop."""
-    return cast(Function, njit(forceinline=True, **_INTERNAL)(function))
+    """A helper in an inner loop. It cannot allocate, which spares it counting references."""
+    return cast(Function, njit(forceinline=True, _nrt=False, **_INTERNAL)(function))
 
 
 _INTERNAL = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}

@@ -68,6 +68,19 @@ def store(_typing: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_typing: Any, array: Any, index: Any) -> Any:
+    """Start bringing a flat index into the second-level cache. Any index is harmless."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address, word = _address(context, builder, signature, args), ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(2), word(1)])
+
+    return types.void(array, types.intp), emit
+
+
+@intrinsic
 def splat(_typing: Any, number: Any) -> Any:
     """One number in every lane: an int64 in words, anything else in floats."""
     kind = _VectorType(types.int64) if number == types.int64 else vector

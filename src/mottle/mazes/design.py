@@ -60,6 +60,8 @@ class Design(Declared):
     name: ClassVar = "maze"
     inputs: ClassVar = {"mask": MASK}
     rivals: ClassVar = ()
+    implied_presets: ClassVar[dict[str, str]] = {}
+    devices: ClassVar = ("cpu",)
 
     difficulty: Literal["easy", "medium", "hard"] = parameter(
         "medium", "How fine the corridors are, and how far the solution wanders."

@@ -39,7 +39,11 @@ class Maze:
     @property
     def key(self) -> "Maze":
         """The same maze with its solution drawn in."""
-        design = self.recipe.design.changed(solved=True)
+        return self.with_solution(True)
+
+    def with_solution(self, shown: bool) -> "Maze":
+        """The same maze with its solution shown or hidden."""
+        design = self.recipe.design.changed(solved=shown)
         return replace(self, recipe=replace(self.recipe, design=design))
 
     @property

@@ -29,10 +29,11 @@ from mottle.render.network import (
     smoothed,
 )
 from mottle.render.outline import Shape, bitmap, polygons, rings
-from mottle.system import State
+from mottle.system import Machine, State
 from mottle.systems.amari import Amari
 
 _FIELD = Amari(edges="dead")
+_ALONE = Machine(threads=1)
 _HELD = 1e3
 _STRAIGHTNESS = 0.85
 _FRAME, _SPARK_SPACING = 8, 48
@@ -134,7 +135,7 @@ def grow_field(
             break
         walls |= ndimage.maximum_filter(sparks & (room_to_grow >= 3), 3)
         state: State = {"walls": walls, "stimulus": stimulus}
-        while (last := _FIELD.settle(state, 1, 1)) is None:
+        while (last := _FIELD.settle(state, 1, _ALONE)) is None:
             steps += 1
             if watch:
                 watch(inside & (walls > 0))

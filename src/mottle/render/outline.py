@@ -26,8 +26,22 @@ def contours(field: Floats, size: tuple[int, int], level: float, look: Look, wra
     field = softened(field, wrap) if look == "shapes" else field
     fine = int(min(max((_SMOOTH_CELLS / field.size) ** 0.5, 1), 4))
     field = resample(field, (field.shape[0] * fine, field.shape[1] * fine), wrap)
-    shape = trace(field, level, wrap).simplify(0.05, preserve_topology=False)
+    shape = _simplified(trace(field, level, wrap))
     return moved(shape, np.divide(size, field.shape[::-1]))
+
+
+def _simplified(shape: Shape) -> Shape:
+    """With fewer points. As lines, because GEOS is far from linear in a polygon's holes."""
+    loops, owners = shapely.get_rings(shapely.get_parts(shape), return_index=True)
+    for tolerance in (0.05, 0.02, 0.005) if len(loops) else ():
+        lines = shapely.simplify(loops, tolerance, preserve_topology=False)
+        lines = np.where(shapely.get_num_coordinates(lines) > 4, lines, loops)
+        if shapely.multilinestrings(lines).is_simple:
+            points, which = shapely.get_coordinates(lines, return_index=True)
+            return shapely.multipolygons(
+                shapely.polygons(shapely.linearrings(points, indices=which), indices=owners)
+            )
+    return shape
 
 
 def trace(field: NDArray[Any], level: float, wrap: bool = False) -> Shape:

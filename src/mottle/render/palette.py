@@ -45,10 +45,13 @@ def palette_text(value: object) -> str:
 def colours(palette: str) -> NDArray[np.uint8]:
     """The palette as LEVELS rows of red, green and blue. A name ending in _r is reversed."""
     name = palette.lower()
-    if name.removesuffix("_r") in PALETTES:
-        table = _gradient(PALETTES[name.removesuffix("_r")])
-        return table[::-1] if name.endswith("_r") else table
-    return _gradient(name) if "," in name else _colour_map(palette)
+    if name.endswith("_r") and not name.endswith("_r_r"):
+        return colours(palette[:-2])[::-1]
+    return (
+        _gradient(PALETTES.get(name, name))
+        if name in PALETTES or "," in name
+        else _colour_map(palette)
+    )
 
 
 def ends(palette: str) -> tuple[Colour, Colour]:
@@ -81,13 +84,12 @@ def _colour_map(name: str) -> NDArray[np.uint8]:
     import cmap
 
     catalog = cmap.Colormap.catalog()
-    base = re.sub("_r$", "", name, flags=re.IGNORECASE)
     names = {key.lower(): key for key in catalog}
-    if base.lower() not in names:
+    if name.lower() not in names:
         way_out = "See `mottle palettes`, or give two or more colours, as in navy,#ffd166."
         raise unknown("palette", name, [*PALETTES, *names], way_out)
-    key = base if base in names.values() else names[base.lower()]
+    key = name if name in names.values() else names[name.lower()]
     if catalog[key].license == "UNKNOWN":
         raise InputError(f"The colour map {brief(name)} has no known licence. Pick another.")
     table = cmap.Colormap(key)(np.linspace(0, 1, LEVELS))[:, :3]
-    return np.asarray(np.rint(255 * (table if base == name else table[::-1])), np.uint8)
+    return np.asarray(np.rint(255 * table), np.uint8)

@@ -6,13 +6,15 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mottle.brush import Stroke
 from mottle.declare import parameter
 from mottle.errors import InputError
 from mottle.inputs import MASK, Grid, Input
 from mottle.kernels import noise, spectrum
 from mottle.kernels.blocks import blocks
+from mottle.measure import Measures, measure, sample_of
 from mottle.options import Point
-from mottle.system import Report, State, System
+from mottle.system import Machine, Report, State, System
 
 # Sparsity, h, and M as a share of K m / k, along the middle of the region that grows.
 _SPARSITY = ((0, 0.6, 1), (-0.04, -0.1, -0.3), (0.992, 1.04, 1.012))
@@ -139,7 +141,7 @@ class Amari(System):
                 top, left = row + down - 1, column + across - 1
                 walls[max(0, top) : max(0, top + 3), max(0, left) : max(0, left + 3)] = 1
 
-    def settle(self, state: State, steps: int, threads: int) -> int | None:
+    def settle(self, state: State, steps: int, machine: Machine) -> int | None:
         from mottle.kernels import amari
 
         walls = state["walls"]
@@ -159,10 +161,16 @@ class Amari(System):
         state["motion"] = np.array(motion, np.int8)
         return taken if motion else None
 
-    def advance(self, state: State, steps: int, threads: int) -> None:
-        taken = self.settle(state, steps, threads)
+    def advance(self, state: State, steps: int, machine: Machine) -> None:
+        taken = self.settle(state, steps, machine)
         if taken is not None and (steps - taken) % 2:  # The rest of a cycle is one step or none.
-            self.settle(state, 1, threads)
+            self.settle(state, 1, machine)
+
+    def brush(self, state: State, stroke: Stroke) -> None:
+        state["walls"][
+            stroke.cells(state["walls"].shape) & state.get("inside", True)
+        ] = not stroke.erase
+        state["motion"] = np.zeros((), np.int8)
 
     def restore(self, saved: State, grid: Grid) -> State:
         state = super().restore(saved, grid)
@@ -177,10 +185,17 @@ class Amari(System):
     def wavelength(self, grid: Grid, steps: int | None) -> float:
         probe = self.changed(edges="wrap", ignite=()).fitted(grid)
         state = probe.start(Grid(grid.shape, grid.seed))
-        probe.settle(state, 10_000, 1)
+        probe.settle(state, 10_000, Machine())
         if (report := probe.report(state)).status != "settled":
             raise InputError(f"There are no features for feature_size to scale. {report.note}")
         return spectrum.wavelength(probe.field(state))
+
+    def measures(self, state: State, zoom: float) -> Measures:
+        part = sample_of(state["walls"])
+        inside = state["inside"][part] if "inside" in state else None
+        return measure(
+            state["walls"][part], inside=inside, moving=bool(state["motion"] != 1), zoom=zoom
+        )
 
     def report(self, state: State) -> Report:
         walls = state["walls"]

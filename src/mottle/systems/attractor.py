@@ -86,7 +86,7 @@ class Attractor:
         spare = 2**TABLE_BITS - len(choices)  # Every map gets at least one slot.
         slots = 1 + np.diff(np.rint(np.cumsum(chances / chances.sum()) * spare), prepend=0)
         table = np.repeat(np.array(choices, np.uint8), slots.astype(int))
-        return Walk(self.maps.reshape(-1, 12), table, bool(self.turns))
+        return Walk(self.maps.reshape(-1, 12), table, len(self.maps) if self.turns else None)
 
     def require_contraction(self) -> None:
         """Refuse maps whose random products do not shrink."""
@@ -112,7 +112,7 @@ class Attractor:
         """Points of the attractor, as x, y, z and the last map."""
         from mottle.kernels.ifs import orbit
 
-        samples = orbit(self.walk, 0, _PILOT)[_SETTLING:]
+        samples = orbit(*self.walk, 0, _PILOT)[_SETTLING:]
         if not np.abs(samples).max() < 1e100:
             raise InputError("The points fly off without limit. Shrink the maps that stretch.")
         return samples

@@ -6,12 +6,13 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from mottle.brush import Stroke
 from mottle.declare import parameter
 from mottle.errors import InputError
 from mottle.inputs import Grid, Input, Value
 from mottle.kernels import bits, noise
 from mottle.options import Options
-from mottle.system import Report, State, System
+from mottle.system import Machine, Report, State, System
 
 _WIDTH, _HEIGHT = 600, 300
 
@@ -86,7 +87,7 @@ class Elementary(System):
         state = super().restore(saved, grid)
         return state | {"width": np.array(grid.shape[1]), "step": np.array(max(0, state["step"]))}
 
-    def advance(self, state: State, steps: int, threads: int) -> None:
+    def advance(self, state: State, steps: int, machine: Machine) -> None:
         from mottle.kernels import automata
 
         edges = automata.WRAP if self.edges == "wrap" else automata.DEAD
@@ -94,6 +95,15 @@ class Elementary(System):
             state["ring"], int(state["width"]), self.rule, edges, int(state["step"]), steps
         )
         state["step"] += steps
+
+    def brush(self, state: State, stroke: Stroke) -> None:
+        """Only the newest row can change, wherever the stroke is."""
+        ring, (_, width) = state["ring"], self._shape(state)
+        level = stroke.changed(points=[(x, 0) for x, _ in stroke.points]).cells((1, width))[0]
+        newest = int(state["step"]) % len(ring)
+        ring[newest] = bits.pack(
+            np.where(level, not stroke.erase, bits.unpack(ring[newest], width) > 0)
+        )
 
     def _shape(self, state: State) -> tuple[int, int]:
         return len(state["ring"]) - 1, int(state["width"])

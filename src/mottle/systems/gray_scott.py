@@ -9,18 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
+from mottle.brush import Stroke
 from mottle.declare import parameter
 from mottle.errors import InputError, RunError
 from mottle.inputs import MASK, Grid, Input, Value
 from mottle.kernels import spectrum
-from mottle.kernels.threads import all_cores
+from mottle.kernels.gray_scott_rule import Rule, fold, stepper
+from mottle.measure import Measures, measure, sample_of
 from mottle.options import Options
 from mottle.presets import presets_of
-from mottle.system import Report, State, System
+from mottle.render.palette import ends
+from mottle.system import Machine, Report, State, System, savable
 from mottle.systems.gray_scott_starts import STARTS, seed_region
+from mottle.systems.gray_scott_steering import directions
 
 _UNIFORM = 0.005
 """A state whose v spans less than this shows no pattern."""
+_GLANCE, _MOVING = 100, 0.25
+"""A pattern still moves if in this time it changes by this share of its contrast."""
 _MOST_DIFFUSION = 100
 
 
@@ -42,7 +48,15 @@ class GrayScott(System):
             arrays=("u", "v"),
         ),
         "mask": MASK,
+        "guide": Input("A photo for the pattern to draw, as a halftone.", picture="tone"),
+        "orient": Input(
+            "The stripes' angle in degrees, or a picture whose edges they follow.",
+            picture="tone",
+            typed=r"[-+]?[0-9]{1,9}(\.[0-9]*)?",
+        ),
     }
+    implied_presets: ClassVar = {"guide": "halftone"}
+    devices: ClassVar = ("cpu", "cuda")
 
     feed: float = parameter(0.035, "How fast u is supplied.", ge=0, le=1, slider=(0, 0.1))
     kill: float = parameter(0.06, "How fast v is removed.", ge=0, le=1, slider=(0.03, 0.075))
@@ -58,6 +72,11 @@ class GrayScott(System):
     edges: Literal["wrap", "reflect"] = parameter("wrap", "Tile seamlessly, or let nothing cross.")
     stencil: Literal[5, 9] = parameter(5, "Points in the Laplacian; 9 is rounder and slower.")
     show: Literal["u", "v"] = parameter("v", "Which chemical the picture shows.")
+    kill_span: float = parameter(
+        0.0085, "How much higher kill is in a guide's white than its black.", ge=-0.1, le=0.1
+    )
+    feed_span: float = parameter(0.0, "The same for feed.", ge=-0.1, le=0.1)
+    anisotropy: float = parameter(0.3, "How firmly --orient steers.", ge=0, le=0.6)
 
     @model_validator(mode="after")
     def _stable(self) -> Self:
@@ -110,7 +129,17 @@ class GrayScott(System):
         elif isinstance(start, dict) and "v" in start:
             burnt = float(np.abs(start["v"] * (1 + start["u"] * start["v"].clip(0, 1))).max())
             hottest = (0.0, max(0.4, burnt if burnt > 0.7 else 0))
-        dt = _round_down(min(1, 0.95 * self.stability_limit(hottest)), 1)
+        # A guide pushes feed and kill both ways, and steering speeds v up along one direction.
+        sides = (-0.5, 0.5) if "guide" in grid.inputs else (0,)
+        extremes = (
+            self.changed(
+                feed=min(max(self.feed + side * self.feed_span, 0), 1),
+                kill=min(max(self.kill + side * self.kill_span, 0), 1),
+                dv=self.dv * (1 + self.anisotropy * ("orient" in grid.inputs)),
+            )
+            for side in sides
+        )
+        dt = _round_down(min(1, 0.95 * min(one.stability_limit(hottest) for one in extremes)), 1)
         return self.changed(dt=max(dt, 1e-4))
 
     def start(self, grid: Grid) -> State:
@@ -130,31 +159,58 @@ class GrayScott(System):
             np.copyto(u, 1, where=~inside)
             v *= inside
             state["inside"] = inside
+        if (ink := grid.ink("guide")) is not None:
+            state["guide"] = ink
+        if (steering := directions(grid)) is not None:
+            state["directions"] = steering
         return state
 
-    def advance(self, state: State, steps: int, threads: int) -> None:
-        from mottle.kernels.gray_scott import Rule, advance
-
+    def rule(self, state: State) -> Rule:
+        """The equations as the kernels take them."""
         assert self.dt is not None
-        if "_now" not in state:
-            state["_now"] = np.stack([state.pop("u"), state.pop("v")])
-        if "_spare" not in state:
-            state["_spare"] = np.empty_like(state["_now"])
-        rule = Rule(
-            self.feed,
-            self.kill,
-            *self._diffusion,
+        feed: Any = self.feed
+        kill: Any = self.kill
+        if "guide" in state:
+            lightness = 0.5 - np.arange(256) / 255
+            feed, kill = (
+                (value + span * lightness).clip(0)[state["guide"]] if span else value
+                for value, span in ((feed, self.feed_span), (kill, self.kill_span))
+            )
+        tilt = np.float32(self.anisotropy) * state["directions"] if "directions" in state else None
+        du, dv = self._diffusion
+        return Rule(
+            feed,
+            kill,
+            du,
+            dv,
             self.dt,
             self.stencil == 9,
             self.wraps,
             self.clip,
+            state.get("inside"),
+            tilt,
         )
-        now, spare = advance(
-            state["_now"], state["_spare"], state.get("inside"), rule, steps, threads
-        )
-        state.update(u=now[0], v=now[1], _now=now, _spare=spare)
+
+    def advance(self, state: State, steps: int, machine: Machine) -> None:
+        memory: dict[str, Any] = state
+        if "_now" not in state:
+            state["_now"] = np.stack([state.pop("u"), state.pop("v")])
+        if "_stepper" not in state:
+            memory["_stepper"] = stepper(state["_now"], fold(self.rule(state)), machine.device)
+        state["u"], state["v"] = state["_now"] = memory["_stepper"](steps, machine.cores)
         # A blow-up spreads a cell a step and never heals, so a sample soon sees it.
-        self._require_finite(now[1, ::16])
+        self._require_finite(state["v"][::16])
+
+    def brush(self, state: State, stroke: Stroke) -> None:
+        cells = stroke.cells(state["v"].shape) & state.get("inside", True)
+        state["u"][cells], state["v"][cells] = (1, 0) if stroke.erase else (0.5, 0.25)
+
+    def suited_palette(self, palette: str, grid: Grid) -> str:
+        """Under a guide, v must be the dark part."""
+        paper, ink = map(sum, ends(palette))
+        if "guide" in grid.inputs and (ink > paper) == (self.show == "v"):
+            return palette[:-2] if palette.lower().endswith("_r") else f"{palette}_r"
+        return palette
 
     def _require_finite(self, values: NDArray[np.float32]) -> None:
         if not (values.min() > -1e6 and values.max() < 1e6):
@@ -170,6 +226,8 @@ class GrayScott(System):
         return self.field_within(state, self.ranges(state))
 
     def ranges(self, state: State) -> NDArray[np.float64]:
+        if "guide" in state and self.show == "v":  # Ink is where v > 0.19, with a crisp edge.
+            return np.array([[0.13, 0.25]])
         return np.array([[state[self.show].min(), state[self.show].max()]], float)
 
     def field_within(self, state: State, ranges: NDArray[np.float64]) -> NDArray[np.float32]:
@@ -178,14 +236,14 @@ class GrayScott(System):
             return values.clip(0, 1)
         field: NDArray[np.float32] = values - low
         field /= high - low
-        return field
+        return field.clip(0, 1, out=field)
 
     def wavelength(self, grid: Grid, steps: int | None) -> float:
         if grid.inputs["start"] == "square":  # It would leave most of the probe empty.
             grid = replace(grid, inputs={"start": self.defaults(Options(), {})["start"]})
         probe = self.changed(edges="wrap").fitted(grid)
         state = probe.start(replace(grid, inputs={"start": grid.inputs["start"]}))
-        probe.advance(state, min(max(steps or 0, 1000), 20_000), all_cores())
+        probe.advance(state, min(max(steps or 0, 1000), 20_000), Machine())
         if np.ptp(state["v"]) < _UNIFORM:
             raise InputError(f"There are no features for feature_size to scale. {self._advice()}")
         return spectrum.wavelength(state[self.show])
@@ -206,12 +264,27 @@ class GrayScott(System):
             "died", f"The pattern died: the grid ended uniform. {self._advice()}", figures
         )
 
+    def measures(self, state: State, zoom: float) -> Measures:
+        part = sample_of(state["v"])
+        sample = {name: array[..., *part].copy() for name, array in savable(state).items()}
+        before = sample["v"].copy()
+        assert self.dt is not None
+        probe = self if before.shape == state["v"].shape else self.changed(edges="reflect")
+        probe.advance(sample, min(round(_GLANCE / self.dt), 2000), Machine(threads=1))
+        moving = (sample["v"] - before).std() > _MOVING * before.std() > 0
+        return measure(
+            before,
+            inside=sample.get("inside"),
+            moving=bool(moving and np.ptp(before) >= _UNIFORM),
+            zoom=zoom,
+        )
+
     def nearest_preset(self, clip: bool | None = None) -> str:
         """The preset whose feed and kill are closest. Kill has the narrower living range."""
         distances = {
             name: hypot(p.values["feed"] - self.feed, 2 * (p.values["kill"] - self.kill))
             for name, p in presets_of(GrayScott).items()
-            if clip is None or p.values.get("clip", False) <= clip
+            if name != "halftone" and (clip is None or p.values.get("clip", False) <= clip)
         }
         return min(distances, key=distances.__getitem__)
 

@@ -17,7 +17,7 @@ from mottle.inputs import Grid, Input, Value, fractint, pictures
 from mottle.inputs.grid import PICTURE
 from mottle.kernels.blocks import blocks
 from mottle.options import Options, numbers_in
-from mottle.system import Report, State, System
+from mottle.system import Machine, Report, State, System
 from mottle.systems.attractor import Attractor, Maps, box_dimension, polygon_maps, touching_ratio
 
 Floats = NDArray[np.float32]
@@ -61,6 +61,7 @@ class IFS(System):
     """
 
     name: ClassVar = "ifs"
+    endless: ClassVar = False
     level: ClassVar = 0.12
     suffixes: ClassVar = (".ifs",)
     inputs: ClassVar = {
@@ -100,12 +101,19 @@ class IFS(System):
         None, "Points a step. Default: so that 100 steps suit the size.", ge=1, le=10**8
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _game_if_described(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return (
+            {"method": "game"} | values
+            if values.keys() & {"corners", "ratio", "restrict"}
+            else values
+        )
+
     @model_validator(mode="after")
     def _sound(self) -> Self:
         if self.window and not min(np.subtract(self.window[2:], self.window[:2])) > 1e-12:
             raise InputError(f"window is left,bottom,right,top; {brief(self.window)} has no area.")
-        if self.method != "game" and (self.corners, self.ratio, self.restrict) != (3, None, "none"):
-            raise InputError("corners, ratio and restrict belong to the game. Add --method game.")
         self.attractor.require_contraction()
         return self
 
@@ -224,7 +232,7 @@ class IFS(System):
         )
         return {"marks": marks, "spots": spots, "shown": np.array([*before, *shape], int)}
 
-    def advance(self, state: State, steps: int, threads: int) -> None:
+    def advance(self, state: State, steps: int, machine: Machine) -> None:
         from mottle.kernels import ifs
 
         (seed, done), walk = state["clock"].tolist(), self.attractor.walk
@@ -233,7 +241,7 @@ class IFS(System):
             camera = self.camera(state["counts"].shape[:2]).ravel()
             start, span = self.attractor.samples[-1], range(done, done + steps)
             ifs.scatter(
-                state["counts"], walk, camera, start, seed, self._batch(state), span, threads
+                state["counts"], walk, camera, start, seed, self._batch(state), span, machine.cores
             )
             return
         top, left, *shape = state["shown"].tolist()
@@ -258,6 +266,9 @@ class IFS(System):
     def restore(self, saved: State, grid: Grid) -> State:
         state, fresh = super().restore(saved, grid), self.start(grid)
         return state | {name: fresh[name] for name in ("fine", "shown") if name in fresh}
+
+    def continues(self, earlier: Self) -> bool:
+        return self.changed(colour=earlier.colour).model_dump() == earlier.model_dump()
 
     def _hits(self, state: State) -> NDArray[Any]:
         if "counts" in state:

@@ -9,15 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
+from mottle.brush import Stroke
 from mottle.declare import parameter
 from mottle.errors import InputError, RunError
 from mottle.inputs import Grid, Input, Value, life_files
-from mottle.inputs.life_rules import Rule, parse_rule, rule_values
+from mottle.inputs.life_rules import Rule, parse_rule, require_room, rule_values
 from mottle.kernels import bits, noise
 from mottle.kernels.blocks import blocks
 from mottle.limits import MAX_CELLS
 from mottle.options import Options, Size
-from mottle.system import Report, State, System
+from mottle.system import Machine, Report, State, System
 from mottle.systems.caves import connect
 
 Cells = NDArray[np.uint8]
@@ -142,7 +143,7 @@ class Life(System):
         corner = super().restore(saved, grid)["corner"].clip(-(2**40), 2**40)
         return fresh | {"cells": cells.clip(0, self.parsed.states - 1), "corner": corner}
 
-    def advance(self, state: State, steps: int, threads: int) -> None:
+    def advance(self, state: State, steps: int, machine: Machine) -> None:
         from mottle.kernels import automata
 
         rule, cells = self.parsed.as_bits(), state["cells"]
@@ -156,13 +157,13 @@ class Life(System):
             for done in range(0, steps, _LEAP):
                 planes, width = _with_room(planes, width, state["corner"])
                 planes = automata.life(
-                    planes, width, rule, automata.DEAD, min(_LEAP, steps - done), threads
+                    planes, width, rule, automata.DEAD, min(_LEAP, steps - done), machine.cores
                 )
         else:
             edges = {"dead": automata.DEAD, "live": automata.LIVE}.get(
                 str(self.edges), automata.WRAP
             )
-            planes = automata.life(planes, width, rule, edges, steps, threads)
+            planes = automata.life(planes, width, rule, edges, steps, machine.cores)
         cells, ages = bits.unpack(planes[0], width), np.zeros(1, np.uint8)
         for bit, plane in enumerate(planes[1:]):
             ages = ages | bits.unpack(plane, width) << bit
@@ -183,25 +184,55 @@ class Life(System):
             float
         )
 
-    def field_within(self, state: State, ranges: NDArray[np.float64]) -> NDArray[np.float32]:
-        """The cells in a view that has the picture's proportions and leaves nothing out."""
-        states, picture, extent = self.parsed.states, state["picture"], ranges[:, 1] - ranges[:, 0]
-        tones = np.array([0, 1, *np.linspace(0.65, 0.15, states - 2)], np.float32)
-        cells = self.array(state)
-        if self.edges != "plane" and not self.board:
-            return np.asarray(tones[cells])
+    def view_of(self, state: State, ranges: NDArray[np.float64]) -> tuple[int, int, int, int]:
+        """A view that has the picture's proportions and leaves nothing out."""
+        picture, extent = state["picture"], (ranges[:, 1] - ranges[:, 0]).astype(int)
         zoom = (picture / extent).min()
         if self.edges == "plane":
             zoom = min(zoom, float(state["zoom"]))
             zoom = int(zoom) if zoom > 1 else zoom
-        shape = np.maximum(extent, np.rint(picture / zoom)).astype(int)
-        corner = state["corner"] - ranges[:, 0].astype(int) + (shape - extent.astype(int)) // 2
-        shrink = max(1, int(1 / zoom))  # Far out, a pixel shows whether any cell in it is alive.
-        field = np.zeros([ceil(side / shrink) + (shrink > 1) for side in shape], np.float32)
+        fills = self.edges != "plane" and not self.board
+        shape = extent if fills else np.maximum(extent, np.rint(picture / zoom)).astype(int)
+        top, left = (ranges[:, 0].astype(int) - (shape - extent) // 2).tolist()
+        return top, left, int(shape[0]), int(shape[1])
+
+    def field_within(self, state: State, ranges: NDArray[np.float64]) -> NDArray[np.float32]:
+        tones = np.array([0, 1, *np.linspace(0.65, 0.15, self.parsed.states - 2)], np.float32)
+        cells, view = self.array(state), self.view_of(state, ranges)
+        # Far out on the plane, a pixel shows whether any cell in it is alive.
+        shrink = max(1, int((view[2:] // state["picture"]).min())) if self.edges == "plane" else 1
+        field = np.zeros([ceil(side / shrink) + (shrink > 1) for side in view[2:]], np.float32)
         shown = tones[cells] if shrink == 1 else blocks(np.maximum, cells, shrink).clip(0, 1)
-        top, left = corner // shrink
+        top, left = (state["corner"] - view[:2]) // shrink
         field[top : top + shown.shape[0], left : left + shown.shape[1]] = shown
         return field
+
+    def continues(self, earlier: Self) -> bool:
+        same_room = (self.board, self.edges == "plane") == (earlier.board, earlier.edges == "plane")
+        possible = self.edges != "plane" or "0" not in self.parsed.birth
+        return (
+            same_room
+            and possible
+            and (self.parsed.states, self.density) == (earlier.parsed.states, earlier.density)
+        )
+
+    def brush(self, state: State, stroke: Stroke) -> None:
+        if self.edges == "plane":
+            line = np.array(stroke.points)[:, ::-1] - state["corner"]
+            before = np.ceil(stroke.radius - line.min(axis=0)).clip(0).astype(int)
+            after = (
+                np.ceil(line.max(axis=0) + stroke.radius + 1 - state["cells"].shape)
+                .clip(0)
+                .astype(int)
+            )
+            require_room(*(before + after + state["cells"].shape)[::-1].tolist())
+            state["cells"] = np.pad(state["cells"], np.column_stack([before, after]))
+            state["corner"] = state["corner"] - before
+        state["cells"][
+            stroke.cells(state["cells"].shape, tuple(state["corner"]))
+        ] = not stroke.erase
+        if self.edges == "plane":
+            _crop(state)
 
     def field(self, state: State) -> NDArray[np.float32]:
         return self.field_within(state, self.ranges(state))

@@ -1,0 +1,38 @@
+"""`mottle studio`."""
+
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from mottle.cli import flags as cli
+from mottle.declare import Declared, parameter
+
+
+class _Launch(Declared):
+    port: int | None = parameter(None, "Default: any that is free.", ge=0, le=65_535)
+    browser: bool = parameter(True, "Open the browser.")
+
+
+def command() -> Callable[..., None]:
+    """The command."""
+    recipe = cli.positional("recipe", "A file to open: a recipe, an output or a pattern file.")
+    return cli.with_flags(
+        _studio, [recipe, *cli.declared_flags(_Launch, cli.OUTPUT), *cli.machine_flags()]
+    )
+
+
+def _studio(recipe: str | None = None, /, **flags: Any) -> None:
+    from mottle.studio.server import Studio
+    from mottle.studio.session import Session
+
+    machine = cli.machine_from(flags)
+    machine.require_device("The studio", ("cpu", "cuda"))
+    launch = _Launch(**flags)
+    studio = Studio(Session(machine, Path(recipe) if recipe else None), launch.port)
+    print(f"The studio is at {studio.url}\nCtrl-C here closes it.", flush=True)
+    if launch.browser:
+        webbrowser.open(studio.url)
+    with suppress(KeyboardInterrupt):
+        studio.serve()

@@ -1,0 +1,106 @@
+"""The values that a parameter takes in an atlas or a sweep."""
+
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any, get_args
+
+import numpy as np
+
+from mottle.errors import InputError, brief, unknown
+from mottle.options import Options
+
+_MOST_VALUES = 100_000
+_BOUNDS = (
+    ("ge", operator.ge, "at least"),
+    ("gt", operator.gt, "above"),
+    ("le", operator.le, "at most"),
+    ("lt", operator.lt, "below"),
+)
+_SHARED = ("steps", "zoom", "feature_size")
+
+
+@dataclass(frozen=True)
+class Span:
+    """Some values, in order."""
+
+    values: tuple[Any, ...]
+
+    @classmethod
+    def between(cls, low: float, high: float, count: int, whole: bool = False) -> "Span":
+        """Evenly spaced numbers, both ends included."""
+        values = np.linspace(low, high, count).tolist()
+        return cls(tuple(dict.fromkeys(round(x) if whole else float(f"{x:.10g}") for x in values)))
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The first and last value."""
+        if len(self.values) < 2 or not all(isinstance(value, int | float) for value in self.values):
+            raise InputError("This axis needs a range, as in NAME=LO:HI.")
+        return self.values[0], self.values[-1]
+
+
+def varied(kind: Any, vary: Any, default_count: int) -> dict[str, Span]:
+    """Read "NAME=LO:HI:COUNT" or "NAME=a,b,c" texts, or a mapping of names to those or to lists."""
+    items = (
+        vary.items()
+        if isinstance(vary, Mapping)
+        else [
+            text.partition("=")[::2] for text in ([vary] if isinstance(vary, str) else vary or ())
+        ]
+    )
+    fields = {name: Options.model_fields[name] for name in _SHARED} | kind.model_fields
+    spans: dict[str, Span] = {}
+    for typed, values in items:
+        name = typed.strip().lower().replace("-", "_")
+        if name not in (known := [*fields, *kind.inputs, "preset"]):
+            raise unknown("parameter", typed, known)
+        if name in spans:
+            raise InputError(f"{name} is varied twice.")
+        annotation = fields[name].annotation if name in fields else str
+        if isinstance(values, str) and ":" in values and annotation is not str:
+            spans[name] = _range(
+                name, values, int in (annotation, *get_args(annotation)), default_count
+            )
+        else:
+            listed = (
+                [word.strip() for word in values.split(",") if word.strip()]
+                if isinstance(values, str)
+                else np.asarray(values, object).ravel().tolist()
+            )
+            spans[name] = Span(tuple(dict.fromkeys(listed)))
+        if not spans[name].values:
+            raise InputError(f"{name} has no values. Write {name}=LO:HI:COUNT or {name}=a,b,c.")
+        for limit in fields[name].metadata if name in fields else ():
+            _require_within(name, spans[name], limit)
+    return spans
+
+
+def _require_within(name: str, span: Span, limit: Any) -> None:
+    """Refuse a range that runs past one of a parameter's own limits."""
+    for bound, holds, words in _BOUNDS:
+        edge = getattr(limit, bound, None)
+        for value in span.values if edge is not None else ():
+            if isinstance(value, int | float) and not holds(value, edge):
+                raise InputError(f"{name} should be {words} {edge}; the range has {value}.")
+
+
+def _range(name: str, text: str, whole: bool, default_count: int) -> Span:
+    try:
+        low, high, count = map(
+            float, [*text.split(":"), str(default_count)][: max(3, text.count(":") + 1)]
+        )
+        if not (
+            isfinite(high - low)
+            and low < high
+            and count.is_integer()
+            and 2 <= count <= _MOST_VALUES
+        ):
+            raise ValueError
+    except ValueError:
+        raise InputError(
+            f"{name}={brief(text)} is not a range. "
+            "Write LO:HI:COUNT, with LO below HI and 2 or more values."
+        ) from None
+    return Span.between(low, high, int(count), whole)

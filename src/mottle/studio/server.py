@@ -1,0 +1,150 @@
+"""The studio over HTTP and a WebSocket, for this computer alone."""
+
+import asyncio
+import json
+import secrets
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.routing import Mount, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from mottle.errors import InputError
+from mottle.limits import MAX_UPLOAD_BYTES
+from mottle.studio.session import Session
+
+STATIC = Path(__file__).parent / "static"
+
+_MOST_SESSIONS = 16
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
+    "frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+@dataclass
+class _Seat:
+    session: Session
+    taken: bool = True
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Studio:
+    """A server on a loopback port. Every path begins with a token made for this launch."""
+
+    def __init__(self, first: Session, port: int | None) -> None:
+        self.first, self.seats = first, dict[str, _Seat]()
+        try:
+            self.socket = socket.create_server(("127.0.0.1", port or 0))
+        except OSError as error:
+            raise InputError(
+                f"Port {port} cannot be used: {error.strerror}. Leave out --port."
+            ) from None
+        self.port, self.token = self.socket.getsockname()[1], secrets.token_urlsafe(18)
+        self.url = f"http://127.0.0.1:{self.port}/{self.token}/"
+        routes = [
+            WebSocketRoute("/socket", self._talk),
+            Mount("/", StaticFiles(directory=STATIC, html=True)),
+        ]
+        config = uvicorn.Config(
+            self._guarded(Starlette(routes=[Mount(f"/{self.token}", routes=routes)])),
+            log_level="warning",
+            lifespan="off",
+            ws_max_size=MAX_UPLOAD_BYTES + 1_000_000,
+            ws_per_message_deflate=False,
+            ws_ping_timeout=None,
+            timeout_graceful_shutdown=1,
+        )
+        self.server = uvicorn.Server(config)
+
+    def serve(self) -> None:
+        """Run until interrupted."""
+        self.server.run([self.socket])
+
+    def _guarded(self, app: ASGIApp) -> Callable[[Scope, Receive, Send], Any]:
+        hosts = [f"{name}:{self.port}" for name in ("127.0.0.1", "localhost")]
+
+        async def guard(scope: Scope, receive: Receive, send: Send) -> None:
+            async def send_with_headers(message: Message) -> None:
+                if message["type"] == "http.response.start":
+                    MutableHeaders(scope=message).update(_HEADERS)
+                await send(message)
+
+            headers, token = Headers(scope=scope), scope["path"][1:].partition("/")[0]
+            ours = f"http://{headers.get('host')}"
+            trusted = headers.get("host") in hosts and headers.get("origin", ours) == ours
+            if trusted and secrets.compare_digest(token.encode(), self.token.encode()):
+                await app(scope, receive, send_with_headers)
+            elif scope["type"] == "websocket":
+                await WebSocket(scope, receive, send).close(1008)
+            else:
+                await PlainTextResponse("Open the address that `mottle studio` printed.", 403)(
+                    scope, receive, send
+                )
+
+        return guard
+
+    async def _sit(self, name: str) -> tuple[str, _Seat] | None:
+        """The tab's own seat, or a copy of it if another tab is there, or a new one."""
+        seat = self.seats.pop(name, None)
+        if seat:
+            self.seats[name] = seat  # The most recently used stand last.
+            if not seat.taken:
+                seat.taken = True
+                return name, seat
+        async with seat.turn if seat else asyncio.Lock():
+            session = await run_in_threadpool((seat.session if seat else self.first).forked)
+        if len(self.seats) >= _MOST_SESSIONS:
+            if not (idle := [name for name, seat in self.seats.items() if not seat.taken]):
+                return None
+            del self.seats[idle[0]]
+        name = secrets.token_urlsafe(12)
+        self.seats[name] = _Seat(session)
+        return name, self.seats[name]
+
+    async def _talk(self, link: WebSocket) -> None:
+        """One reply to each message, in order. A tab that stops reading holds up only itself."""
+        await link.accept()
+        if not (found := await self._sit(link.query_params.get("session", ""))):
+            return await link.close(1013, "Too many tabs are open.")
+        name, seat = found
+        try:
+            with suppress(WebSocketDisconnect):
+                await link.send_bytes(pack({"session": name}))
+                while (received := await link.receive())["type"] == "websocket.receive":
+                    async with seat.turn:
+                        reply = await run_in_threadpool(
+                            seat.session.answer, *unpack(received.get("bytes") or b"")
+                        )
+                    await link.send_bytes(pack(*reply))
+        finally:
+            seat.taken = False
+        return None
+
+
+def pack(header: dict[str, Any], blob: bytes = b"") -> bytes:
+    """A line of JSON, and then any bytes."""
+    return json.dumps(header).encode() + b"\n" + blob
+
+
+def unpack(data: bytes) -> tuple[Any, bytes]:
+    """The reverse. A header that is not JSON comes back as None."""
+    header, _, blob = data.partition(b"\n")
+    try:
+        return json.loads(header[:1_000_000]), blob
+    except (ValueError, RecursionError):
+        return None, b""

@@ -1,0 +1,115 @@
+import http.client
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+import mottle
+from mottle.studio.server import pack, unpack
+from mottle.studio.session import Session
+
+
+def status(studio, path, **headers):
+    link = http.client.HTTPConnection("127.0.0.1", studio.port)
+    link.request("GET", path, headers=headers)
+    return link.getresponse().status
+
+
+def join(studio, path=None, **options):
+    return connect(
+        f"ws://127.0.0.1:{studio.port}{path or f'/{studio.token}/socket'}",
+        max_size=None,
+        proxy=None,
+        **options,
+    )
+
+
+def ask(link, message, blob=b""):
+    link.send(pack(message, blob))
+    return unpack(link.recv(90))[0]
+
+
+def test_only_this_page_on_this_computer_gets_in(studio):
+    home = f"/{studio.token}/"
+    assert studio.socket.getsockname()[0] == "127.0.0.1"
+    assert status(studio, home) == 200
+    assert status(studio, "/") == status(studio, "/wrong/app.js") == 403
+    assert status(studio, home, Host="elsewhere.example") == 403
+    assert status(studio, home, Origin="http://elsewhere.example") == 403
+    assert status(studio, f"{home}../server.py") == 404
+    for options in ({"path": "/wrong/socket"}, {"origin": "http://elsewhere.example"}):
+        with pytest.raises(InvalidStatus):
+            join(studio, **options)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        None,
+        [1],
+        {"type": "nothing"},
+        {"type": "frame", "steps": "many"},
+        {"type": "frame", "steps": float("inf")},
+        {"type": "stroke", "points": [[0, 1e300]], "radius": 1},
+        {"type": "change", "values": {"size": 16000}},
+        {"type": "change", "values": {"size": 1000, "zoom": 0.1}},
+        {"type": "change", "values": {"mask": "secret.png"}},
+        {"type": "change", "values": {"text": "A", "font": "secret.png"}},
+        {"type": "export", "suffix": "/../out.png"},
+        {"type": "open", "suffix": "/../secret.png"},
+        {"type": "thumbnail", "system": "ifs", "preset": "secret.png"},
+    ],
+    ids=str,
+)
+def test_a_bad_message_is_refused_and_the_run_goes_on(studio, message):
+    mottle.grow("ifs", size=20).save("secret.png")
+    with join(studio) as link:
+        link.recv()
+        assert "error" in ask(link, message)
+        assert ask(link, {"type": "frame", "steps": 1})["step"] == 1
+    assert [path.name for path in Path().iterdir()] == ["secret.png"]
+
+
+def test_a_tab_that_never_reads_holds_up_no_other(studio):
+    with join(studio, max_queue=1, close_timeout=0.1) as slow, join(studio) as link:
+        for _ in range(300):
+            slow.send(pack({"type": "frame"}))
+        link.recv()
+        assert [ask(link, {"type": "frame", "steps": 1})["step"] for _ in range(3)] == [1, 2, 3]
+
+
+def test_an_upload_is_capped(studio):
+    with join(studio) as link:
+        link.recv()
+        with pytest.raises(ConnectionClosed):
+            ask(link, {"type": "open", "suffix": ".png"}, bytes(34_000_000))
+
+
+def test_an_opened_output_is_regrown_to_its_step_with_its_strokes():
+    first = Session(mottle.Machine(), mottle.GrayScott(), size=90)
+    for message in (
+        {"type": "frame", "steps": 1},
+        {"type": "stroke", "points": [[5, 5], [60, 30]], "radius": 4},
+        {"type": "frame", "steps": 1},
+    ):
+        assert "error" not in first.answer(message)[0]
+    second = Session(mottle.Machine())
+    second.answer(
+        {"type": "open", "suffix": ".png"}, first.answer({"type": "export", "suffix": ".png"})[1]
+    )
+    while second.answer({"type": "frame"})[0]["catching_up"]:
+        pass
+    assert second.answer({"type": "frame"}) == first.answer({"type": "frame"})
+
+
+def test_the_command_prints_its_address(cli):
+    command = [sys.executable, "-m", "mottle", "studio", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            port = server.stdout.readline().split("http://127.0.0.1:")[1].split("/")[0]
+            assert "cannot be used" in cli.fails(f"studio --no-browser --port {port}")
+        finally:
+            server.terminate()
