@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The GPU kernel is tested in a simulator, but NVIDIA builds its compiler only for Linux and Windows.
+CUDA := $(if $(filter Linux,$(shell uname)),$(shell echo ,cuda))
 
 .PHONY: demo test benchmark
 
@@ -33,5 +35,5 @@ benchmark: .venv/installed-peers
 	touch $@
 
 .venv/installed-%: .venv/installed
-	$(BIN)/python -m pip install -q -e ".[all]" --group $*
+	$(BIN)/python -m pip install -q -e ".[all$(CUDA)]" --group $*
 	touch $@

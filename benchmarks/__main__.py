@@ -10,12 +10,17 @@ from pathlib import Path
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", DEVITO_LOGGING="ERROR")
 
 SECTIONS = {
+    "ceiling": "Ceiling",
     "gray_scott": "Gray-Scott",
     "amari": "Amari",
     "mazes": "Mazes",
     "automata": "Automata",
     "ifs": "IFS",
     "exports": "Exports",
+    "commands": "Commands",
+    "studio": "Studio",
+    "match": "Match",
+    "sweep": "Sweep",
 }
 PAGE = Path(__file__).parent.parent / "docs/performance.md"
 HEAD = "| | Work | Mottle | Against | Ratio | Target |\n|---|---|---|---|---|---|\n"

@@ -5,6 +5,7 @@ import tracemalloc
 import numpy as np
 
 import mottle
+from benchmarks.ceiling import share
 from benchmarks.measure import Row, figure, race, seconds, times
 from tests.references import amari_at_rest, amari_step
 
@@ -14,6 +15,13 @@ FIELD = mottle.Amari()
 def set_up(side):
     stimulus = np.random.default_rng(1).uniform(0, 0.1, (side, side))
     return mottle.grow(FIELD, stimulus=stimulus, steps=0).array > 0, stimulus
+
+
+def flips(stimulus):
+    state, count, alone = mottle.grow(FIELD, stimulus=stimulus, steps=0).state, 0, mottle.Machine()
+    while FIELD.settle(state, 1, alone) is None:
+        count += len(state["_due"])
+    return count
 
 
 def peak_bytes(work):
@@ -31,7 +39,9 @@ def rows():
     loop = seconds(lambda: rested.extend(amari_at_rest(FIELD, spark, stimulus)))
     assert np.array_equal(rested[0], mottle.grow(FIELD, stimulus=stimulus).array)
     against = f"`gaussian_filter` loop {figure(loop)} s, the same cells"
-    yield Row("512² to rest", f"{figure(ours)} s", against, times(loop / ours), "80×")
+    # A flip adds and stores a stamp of 37 rows of 40 words, two words at a time.
+    used = share(flips(stimulus) / ours / 1e6, 37 * 40)
+    yield Row("512² to rest", f"{figure(ours)} s, {used}", against, times(loop / ours), "80×")
 
     spark, stimulus = set_up(2048)
     steps = mottle.grow(FIELD, stimulus=stimulus).recipe.steps

@@ -1,4 +1,8 @@
-"""Against CellPyLib and bgolly, on one thread."""
+"""Against CellPyLib and bgolly, on one thread.
+
+For 128 cells, a rule takes four shifts, seven selects and a store; Life takes four shifts,
+thirteen logical operations and a store.
+"""
 
 import subprocess
 import tempfile
@@ -8,6 +12,7 @@ import cellpylib
 import numpy as np
 
 import mottle
+from benchmarks.ceiling import share
 from benchmarks.measure import Row, figure, race, times
 
 
@@ -30,7 +35,7 @@ def elementary():
     against = f"memoised CellPyLib {figure(rate[1])}"
     return Row(
         "Rule 30, 2,000 rows of 2,000",
-        f"{figure(rate[0])} M/s",
+        f"{figure(rate[0])} M/s, {share(rate[0], 12 / 128)}",
         against,
         times(rate[0] / rate[1]),
         "5,000×",
@@ -66,7 +71,7 @@ def life(edges, target):
         )
     assert population["golly"] == population["ours"]
     one, two, theirs = (2048**2 / 1000 / s for s in (best[1], best[2], best["run"] - best["load"]))
-    ours = f"{figure(one)} M/s (two threads {figure(two)})"
+    ours = f"{figure(one)} M/s, {share(one, 18 / 128)} (two threads {figure(two)})"
     return Row(
         f"Life, 2048² soup, `{edges}`",
         ours,

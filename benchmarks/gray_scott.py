@@ -6,11 +6,16 @@ from functools import partial
 
 import numba
 import numpy as np
+from PIL import Image
 
 import mottle
 from benchmarks import gray_scott_peers as peers
+from benchmarks.ceiling import share
 from benchmarks.measure import Row, figure, race, times
 from mottle.kernels import gray_scott_tile as kernel
+
+OPERATIONS = 14 / 4
+"""Vector operations a cell: six sums, six multiply-adds and two stores, on four cells."""
 
 
 def grown(side):
@@ -57,7 +62,13 @@ def rows():
         rate = rates(side, {"Mottle": with_mottle, **fast, **slow}, slow)
         ours, best = rate.pop("Mottle"), max(rate[name] for name in fast)
         others = "; ".join(f"{name} {figure(value)}" for name, value in rate.items())
-        yield Row(f"{side}², one thread", f"{figure(ours)} M/s", others, times(ours / best), target)
+        yield Row(
+            f"{side}², one thread",
+            f"{figure(ours)} M/s, {share(ours, OPERATIONS)}",
+            others,
+            times(ours / best),
+            target,
+        )
     for side in (128, 384, 1024, 4096):
         rate = rates(side, {n: partial(with_mottle, threads=n) for n in (1, 2)})
         yield Row(
@@ -67,6 +78,34 @@ def rows():
             times(rate[2] / rate[1]),
             "1.7×" if side >= 1024 else "1×",
         )
+    photo = Image.radial_gradient("L").point(lambda grey: 80 + grey // 3)
+    forms = {
+        "plain": {},
+        "guide": {"guide": photo},
+        "mask": {"mask": "disc"},
+        "9 points": {"stencil": 9},
+        "orient": {"orient": 30},
+    }
+    rate = rates(1024, {name: partial(with_mottle, **options) for name, options in forms.items()})
+    plain = rate.pop("plain")
+    for name, value in rate.items():
+        yield Row(
+            f"1024², {name}",
+            f"{figure(value)} M/s",
+            f"plain {figure(plain)}",
+            times(value / plain),
+            "0.7×" * (name == "guide"),
+        )
+    spark = np.zeros((4096, 4096), bool)
+    spark[2040:2060, 2040:2060] = True
+    grow = partial(mottle.grow, mottle.GrayScott(), size=4096, steps=2000, threads=1, seed=1)
+    best = race({0: partial(grow, start=spark), 1: grow}, 1)
+    yield Row(
+        "4096², 2,000 steps from one small start",
+        f"{figure(best[0])} s",
+        f"a full grid {figure(best[1])} s",
+        times(best[1] / best[0]),
+    )
     tracemalloc.start()
     mottle.grow(mottle.GrayScott(), size=4096, steps=32, seed=1)
     peak = tracemalloc.get_traced_memory()[1] / 4096**2

@@ -1,10 +1,14 @@
-"""The chaos game against flam3, on the fern at 1024² with 2x2 oversampling."""
+"""The chaos game against flam3, on the fern at 1024² with 2x2 oversampling.
+
+A point takes 14 floating-point operations: eight for its map, and six to find its cell.
+"""
 
 import os
 import subprocess
 import tempfile
 
 import mottle
+from benchmarks.ceiling import share
 from benchmarks.measure import Row, figure, race, times
 
 SIDE, QUALITY = 1024, 100
@@ -41,5 +45,5 @@ def rows():
     one, two, theirs = (
         SIDE**2 * QUALITY / s / 1e6 for s in (best[1], best[2], best["many"] - best["few"])
     )
-    said = f"{figure(one)} M points/s (two threads {figure(two)})"
+    said = f"{figure(one)} M points/s, {share(one, 14)} (two threads {figure(two)})"
     yield Row("Chaos game, the fern", said, f"flam3 {figure(theirs)}", times(one / theirs), "5×")

@@ -35,7 +35,7 @@ class Measures:
             return "moving"
         if self.elongation < 2 or abs(self.euler) > 0.45:
             return "spots" if self.euler > 0 else "holes"
-        return "stripes" if self.alignment > 0.5 else "labyrinth"
+        return "stripes" if self.alignment > 0.65 else "labyrinth"
 
     def figures(self) -> dict[str, Any]:
         """As `--json` gives them."""

@@ -8,11 +8,11 @@ from typing import Any
 from mottle.errors import InputError, brief
 from mottle.inputs import Grid
 from mottle.inputs.arrays import read_npz
-from mottle.inputs.gather import on_grid
+from mottle.inputs.gather import natural_size, on_grid
 from mottle.limits import MAX_ZOOM, MIN_ZOOM
 from mottle.options import Options, fresh_seed, within_limits
 from mottle.recipe import Event, Recipe, grid_shape
-from mottle.request import Request, gather_inputs, natural_size, only
+from mottle.request import Request, gather_inputs, only
 from mottle.system import State, System
 
 SizeCheck = Callable[[tuple[int, int], float], None]

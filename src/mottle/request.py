@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from math import sqrt
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,9 @@ from mottle.declare import Rivals
 from mottle.errors import InputError, MottleWarning, brief, unknown
 from mottle.inputs import Input, Value
 from mottle.inputs.gather import TEXT, gather, names_a_file
-from mottle.inputs.grid import PICTURE
 from mottle.presets import preset_named
 
 Values = dict[str, Any]
-
-_LONGEST_SIDE = 8
 
 
 @dataclass(frozen=True)
@@ -76,20 +72,6 @@ def gather_inputs(values: Values, inputs: Mapping[str, Input]) -> dict[str, Valu
         if name in values
     }
     return {name: value for name, value in gathered.items() if value is not None}
-
-
-def natural_size(inputs: Mapping[str, Value], zoom: float, side: int) -> tuple[int, int]:
-    """The size that suits the inputs: an array's own, or a picture's aspect at side² pixels."""
-    contents = [value for value in inputs.values() if isinstance(value, dict)]
-    for content in contents:
-        if PICTURE not in content:
-            rows, columns = next(iter(content.values())).shape
-            return max(1, round(columns * zoom)), max(1, round(rows * zoom))
-    if not contents:
-        return side, side
-    rows, columns = contents[-1][PICTURE].shape
-    stretch = min(max(sqrt(columns / rows), 1 / _LONGEST_SIDE), _LONGEST_SIDE)
-    return round(side * stretch), round(side / stretch)
 
 
 def only(values: Mapping[str, Any], keys: Collection[str]) -> Values:

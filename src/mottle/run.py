@@ -29,6 +29,7 @@ class Run:
 
     def apply(self, event: Event, strokes: bool = True) -> None:
         """Make a change now, and remember it."""
+        self.system.collect(self.state)
         self.system = event.applied_to(self.system)
         self.state = savable(self.state)  # Working memory may not suit the change.
         if event.stroke and strokes:
@@ -46,6 +47,7 @@ class Run:
             self._took(steps, began)
             while self.future and self.future[0].step <= self.done:
                 self.apply(self.future.popleft())
+        self.system.collect(self.state)
 
     def settle(self, machine: Machine, progress: Progress | None = None) -> None:
         """Advance until the state rests."""

@@ -97,6 +97,9 @@ class System(Declared):
     def field(self, state: State) -> NDArray[np.float32]:
         """The state as values from 0 (background) to 1, indexed [row, column]."""
 
+    def collect(self, state: State) -> None:
+        """Bring the state back, if `advance` left it on a GPU."""
+
     def array(self, state: State) -> NDArray[Any]:
         """The main array, as `.npy` files hold it."""
         return self.field(state)

@@ -101,7 +101,7 @@ def test_guided_and_steered_forms_agree_with_reference(edges, stencil):
     varied = SimpleNamespace(**end.system.model_dump())
     varied.feed, varied.kill = varied.feed + 0.01 * lightness, varied.kill + 0.0085 * lightness
     _, v = references.gray_scott(
-        varied, start["u"], start["v"], 100, tilt=0.3 * end.state["directions"]
+        varied, start["u"], start["v"], 100, tilt=0.15 * end.state["directions"]
     )
     assert np.abs(end.array - v).max() < 1e-4
 

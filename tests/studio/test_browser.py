@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 import mottle
 from mottle.cli.app import main
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def step(page):
 
 
 def until(page, condition):
-    for _ in range(900):
+    for _ in range(500):
         if condition():
             return
         page.wait_for_timeout(100)

@@ -137,5 +137,5 @@ def _sweep(
     with terminal.progress("sweep") as progress:
         summary = run_sweep(system, output, vary, effort, machine, flags, progress)
     statuses = ", ".join(f"{count} {status}" for status, count in summary["statuses"].items())
-    line = "Grew {grown} of {runs} runs, from seed {seed}: {}. See results.csv and sheet.png in {folder}."
+    line = "Grew {grown} of {runs} runs, from seed {seed}: {}. See {folder}/sheet.png."
     terminal.result(summary, line.format(statuses, **summary))

@@ -33,7 +33,7 @@ PLANE = {"kill": (0.036, 0.07), "feed": (0.004, 0.1)}
 
 _AXES = {
     "gray-scott": PLANE,
-    "amari": {"inhibition": (0.056, 0.07), "resting": (-0.45, -0.03)},
+    "amari": {"inhibition": (0.057, 0.068), "resting": (-0.46, -0.02)},
     "life": {"density": (0.05, 0.75)},
 }
 _LABELS = {"inhibition": "inhibition M", "resting": "resting potential h"}
@@ -64,7 +64,7 @@ def plane(
     system = system.changed(edges="reflect").fitted(grids[0])
     starts = [system.start(grid)["_now"] for grid in grids]
     now = np.where(
-        feed < 0.027, starts[0], np.where((feed < 0.07) & (kill < 0.0655), starts[1], starts[2])
+        feed < 0.027, starts[0], np.where((feed < 0.056) & (kill < 0.0655), starts[1], starts[2])
     )
     step = stepper(now, fold(system.rule({})._replace(feed=feed, kill=kill)), machine.device)
     for done in range(0, steps, 256):

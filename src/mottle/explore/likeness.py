@@ -27,6 +27,10 @@ class Likeness:
     measures: Measures
     flat: Floats
     box: tuple[float, float, float, float]
+    angle: int | None
+    """Which way the stripes run, in degrees, if they all run one way."""
+    squareness: float
+    """From 0 to 1, how much it is a square grid, which the model never grows."""
 
 
 def likeness(grey: Floats) -> Likeness:
@@ -57,7 +61,15 @@ def likeness(grey: Floats) -> Likeness:
         spectrum[np.abs(frequency * wave - 1) < 0.25].sum() / (spectrum.sum() + 1e-20),
         strength.std() / (strength.mean() + 1e-20),
     ]
-    return Likeness(wave * across / size[0], np.array(traits, float), found, flat, box)
+    turn = np.arctan2(np.fft.fftfreq(len(flat))[:, None], np.fft.rfftfreq(flat.shape[1]))
+    twofold, fourfold = (
+        (spectrum * np.exp(1j * n * turn)).sum() / (spectrum.sum() + 1e-20) for n in (2, 4)
+    )
+    angle = round(90 - np.degrees(np.angle(twofold)) / 2) % 180 if abs(twofold) > 0.55 else None
+    squareness = max(0, abs(fourfold) - abs(twofold))
+    return Likeness(
+        wave * across / size[0], np.array(traits, float), found, flat, box, angle, squareness
+    )
 
 
 def unlikeness(table: NDArray[np.float64], traits: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -31,7 +31,7 @@ TRIAL_SIDE = 224
 _FROM_TABLE, _ROUNDS = 8, 2
 _NUDGES = ((0, 0.0004), (0, -0.0004), (0.002, 0), (-0.002, 0))
 _LEAST_SIDE, _WORKING_SIDE = 48, 1600
-_RESEMBLES = 1.3
+_RESEMBLES = 1.15
 _STOPS = 12
 
 
@@ -56,7 +56,7 @@ class Match:
 
     def summary(self) -> dict[str, Any]:
         """The figures that `--json` prints."""
-        shared = ("feed", "kill", "start", "steps", "seed", "zoom", "palette")
+        shared = ("feed", "kill", "start", "orient", "steps", "seed", "zoom", "palette")
         chosen = {name: value for name, value in self.recipe.values().items() if name in shared}
         status = "unlike" if self.note else "matched"
         return {"status": status, "fit": self.fit, "note": self.note, **chosen, **self.figures}
@@ -103,6 +103,9 @@ def find_match(
     )
     target = likeness(_strongest_contrast(small))
     settings, traits = _table()
+    if target.angle is not None:  # Steering lines up whatever grows, so look past alignment.
+        settings = [values | {"orient": str(target.angle)} for values in settings]
+        traits = np.where(np.array(TRAITS) == "alignment", target.traits, traits)
     order = np.argsort(unlikeness(traits, target.traits).min(axis=1), kind="stable")
     queue, tried = [settings[at] for at in order[:_FROM_TABLE]], []
     for done in range(_ROUNDS + 1):
@@ -116,7 +119,7 @@ def find_match(
         queue = [near for near in _neighbours(values) if all(near != one[2] for one in tried)]
 
     wavelength = target.wavelength * picture.width / small.width
-    values |= {"size": picture.size, "zoom": round(wavelength / found.wavelength, 4)}
+    values = values | {"size": picture.size, "zoom": round(wavelength / found.wavelength, 4)}
     values |= {
         "palette": _colours(small, target, field, swapped),
         "seed": fresh_seed() if seed is None else seed,
@@ -128,7 +131,13 @@ def find_match(
         "runs": len(tried),
     }
     sources = () if isinstance(source, Image.Image) else (Path(source).absolute(),)
-    fit = round(0.5 ** ((gap / _RESEMBLES) ** 2), 3)
+    # Grain of a few pixels, a few large shapes and a grid all fool the traits.
+    plausible = (
+        target.wavelength / 3 - 1,
+        min(small.size) / target.wavelength / 2 - 1.5,
+        1.6 - 2 * target.squareness,
+    )
+    fit = round(float(0.5 ** ((gap / _RESEMBLES) ** 2) * np.clip(plausible, 0, 1).prod()), 3)
     return Match(plan(GrayScott, Request(values, {})).recipe, fit, figures, picture, sources)
 
 

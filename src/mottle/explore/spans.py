@@ -18,7 +18,7 @@ _BOUNDS = (
     ("le", operator.le, "at most"),
     ("lt", operator.lt, "below"),
 )
-_SHARED = ("steps", "zoom", "feature_size")
+_SHARED = ("steps", "zoom", "feature_size", "palette")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def varied(kind: Any, vary: Any, default_count: int) -> dict[str, Span]:
 def _require_within(name: str, span: Span, limit: Any) -> None:
     """Refuse a range that runs past one of a parameter's own limits."""
     for bound, holds, words in _BOUNDS:
-        edge = getattr(limit, bound, None)
+        edge: Any = getattr(limit, bound, None)
         for value in span.values if edge is not None else ():
             if isinstance(value, int | float) and not holds(value, edge):
                 raise InputError(f"{name} should be {words} {edge}; the range has {value}.")

@@ -149,7 +149,8 @@ def _study(
     for name in flags.keys() & kind.inputs.keys():
         flags[name] = gather(name, flags[name], kind.inputs[name], font) or "none"
     if "preset" not in flags and not request.stored:
-        flags |= {"preset": look for name, look in kind.implied_presets.items() if name in flags}
+        for name in flags.keys() & kind.implied_presets.keys():
+            flags["preset"] = kind.implied_presets[name]
     small = {"size": _DEFAULT_SIZE} if issubclass(kind, System) else {}
     values = small | request.stored | flags
     if int(Options(steps=values.get("count")).steps or 1) > 1:

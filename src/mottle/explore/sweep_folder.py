@@ -48,7 +48,8 @@ class Folder:
             if self.manifest.exists():
                 if read_text(self.manifest, MAX_RECIPE_BYTES) != text:
                     raise InputError(
-                        f"{self.path} holds a different sweep (see its sweep.toml). Pick another folder."
+                        f"{self.path} holds a different sweep (see its sweep.toml). "
+                        "Pick another folder."
                     )
             elif any(not path.name.startswith(".") for path in self.path.iterdir()):
                 raise InputError(f"{self.path} holds other files. Pick a new or empty folder.")

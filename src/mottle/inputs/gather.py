@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from math import sqrt
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from mottle.inputs.lettering import lettering
 
 TEXT = "text:"
 NONE = "none"
+_LONGEST_SIDE = 8
 
 
 def names_a_file(value: object, declared: Input) -> bool:
@@ -104,3 +106,17 @@ def _checked(name: str, arrays: Arrays, declared: Input) -> Arrays:
         k: a.astype(declared.precision) if a.dtype.itemsize > 1 else a.copy()
         for k, a in arrays.items()
     }
+
+
+def natural_size(inputs: Mapping[str, Value], zoom: float, side: int) -> tuple[int, int]:
+    """The size that suits the inputs: an array's own, or a picture's aspect at side² pixels."""
+    contents = [value for value in inputs.values() if isinstance(value, dict)]
+    for content in contents:
+        if PICTURE not in content:
+            rows, columns = next(iter(content.values())).shape
+            return max(1, round(columns * zoom)), max(1, round(rows * zoom))
+    if not contents:
+        return side, side
+    rows, columns = contents[-1][PICTURE].shape
+    stretch = min(max(sqrt(columns / rows), 1 / _LONGEST_SIDE), _LONGEST_SIDE)
+    return round(side * stretch), round(side / stretch)

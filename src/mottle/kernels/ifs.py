@@ -98,7 +98,9 @@ def scatter(
     loose, bins = np.empty((2, threads, _UNITS_PER_THREAD * _UNIT), np.int64)
     filled = np.zeros((threads, _BANDS + 1), np.intp)
     depth = start[2] if walk.maps[:, 8:].any() else None
-    play = partial(_play, *walk, camera, start, depth, tints, *counts.shape[:2], seed, batch)
+    play = partial(
+        _play, *walk, camera, start, depth, tints, len(counts), counts.shape[1], seed, batch
+    )
     for first in range(steps.start * per_step, steps.stop * per_step, threads * share):
         spans = split(min(threads * share, steps.stop * per_step - first), threads)
         filled[:] = 0

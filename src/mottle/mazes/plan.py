@@ -5,6 +5,7 @@ from math import ceil, floor
 
 from mottle.errors import InputError
 from mottle.inputs import Value, pictures
+from mottle.inputs.gather import natural_size
 from mottle.inputs.grid import PICTURE
 from mottle.limits import MAX_MAZE_CELLS
 from mottle.mazes import ground
@@ -12,7 +13,7 @@ from mottle.mazes.design import OPTIONS, Design
 from mottle.mazes.measures import CORRIDOR, PITCH
 from mottle.mazes.recipe import MazeRecipe
 from mottle.options import Options, fresh_seed, within_limits
-from mottle.request import Request, gather_inputs, natural_size, only
+from mottle.request import Request, gather_inputs, only
 from mottle.units import page_size
 
 _DEFAULT_SIDE = 1000

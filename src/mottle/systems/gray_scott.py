@@ -13,6 +13,7 @@ from mottle.brush import Stroke
 from mottle.declare import parameter
 from mottle.errors import InputError, RunError
 from mottle.inputs import MASK, Grid, Input, Value
+from mottle.inputs.gather import natural_size
 from mottle.kernels import spectrum
 from mottle.kernels.gray_scott_rule import Rule, fold, stepper
 from mottle.measure import Measures, measure, sample_of
@@ -27,6 +28,7 @@ _UNIFORM = 0.005
 """A state whose v spans less than this shows no pattern."""
 _GLANCE, _MOVING = 100, 0.25
 """A pattern still moves if in this time it changes by this share of its contrast."""
+_PORTRAIT = 1400
 _MOST_DIFFUSION = 100
 
 
@@ -76,7 +78,7 @@ class GrayScott(System):
         0.0085, "How much higher kill is in a guide's white than its black.", ge=-0.1, le=0.1
     )
     feed_span: float = parameter(0.0, "The same for feed.", ge=-0.1, le=0.1)
-    anisotropy: float = parameter(0.3, "How firmly --orient steers.", ge=0, le=0.6)
+    anisotropy: float = parameter(0.15, "How firmly --orient steers.", ge=0, le=0.6)
 
     @model_validator(mode="after")
     def _stable(self) -> Self:
@@ -114,7 +116,10 @@ class GrayScott(System):
     def defaults(self, asked: Options, inputs: Mapping[str, Value]) -> dict[str, Any]:
         """The start decides whether anything lives, so borrow the nearest preset's."""
         nearest = presets_of(GrayScott)[self.nearest_preset(clip=self.clip)]
-        return {"start": nearest.values["start"], "palette": "lagoon"}
+        values = {"start": nearest.values["start"], "palette": "lagoon"}
+        if isinstance(guide := inputs.get("guide"), dict):  # A face needs many stripes.
+            values["size"] = natural_size({"guide": guide}, 1, round(_PORTRAIT * (asked.zoom or 1)))
+        return values
 
     def default_steps(self, grid: Grid) -> int:
         return 10_000
@@ -197,9 +202,17 @@ class GrayScott(System):
             state["_now"] = np.stack([state.pop("u"), state.pop("v")])
         if "_stepper" not in state:
             memory["_stepper"] = stepper(state["_now"], fold(self.rule(state)), machine.device)
+        if machine.device == "cuda":
+            memory["_stepper"].launch(steps)
+            return
         state["u"], state["v"] = state["_now"] = memory["_stepper"](steps, machine.cores)
         # A blow-up spreads a cell a step and never heals, so a sample soon sees it.
         self._require_finite(state["v"][::16])
+
+    def collect(self, state: State) -> None:
+        step: Any = state.get("_stepper")
+        if hasattr(step, "launch"):
+            state["u"], state["v"] = step(0, 1)
 
     def brush(self, state: State, stroke: Stroke) -> None:
         cells = stroke.cells(state["v"].shape) & state.get("inside", True)
@@ -266,7 +279,9 @@ class GrayScott(System):
 
     def measures(self, state: State, zoom: float) -> Measures:
         part = sample_of(state["v"])
-        sample = {name: array[..., *part].copy() for name, array in savable(state).items()}
+        sample = {
+            name: array[..., part[0], part[1]].copy() for name, array in savable(state).items()
+        }
         before = sample["v"].copy()
         assert self.dt is not None
         probe = self if before.shape == state["v"].shape else self.changed(edges="reflect")

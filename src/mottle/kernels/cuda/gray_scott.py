@@ -14,6 +14,7 @@ from mottle.kernels.gray_scott_rule import Floats, Folded
 
 _ACROSS, _DOWN, _OWNED = 64, 8, 8
 _ROWS = _DOWN * _OWNED
+_TILE = _ROWS + 2, _ACROSS + 2
 _DEPTH = 6
 
 if config.ENABLE_CUDASIM:  # The simulator runs plain Python, which has no float32 fma.
@@ -31,8 +32,10 @@ if config.ENABLE_CUDASIM:  # The simulator runs plain Python, which has no float
         return a * b
 
 else:
-    _fma = cuda.fma
-    _times = cuda.libdevice.fmul_rn  # Unlike *, it is never fused with a later sum.
+    from numba.cuda import libdevice
+
+    _fma = libdevice.fmaf_rn
+    _times = libdevice.fmul_rn  # Unlike *, it is never fused with a later sum.
 
 
 @cuda.jit(device=True)
@@ -62,8 +65,8 @@ def kernel_for(
 
     def advance(now: Any, out: Any, planes: Any, weights: Any, dt: Any, steps: int) -> None:
         # A rim of zeros lets the outermost cells, which nothing uses, be stepped like the rest.
-        us = cuda.shared.array((_ROWS + 2, _ACROSS + 2), float32)
-        vs = cuda.shared.array((_ROWS + 2, _ACROSS + 2), float32)
+        us = cuda.shared.array(_TILE, float32)
+        vs = cuda.shared.array(_TILE, float32)
         u, v = cuda.local.array(_OWNED, float32), cuda.local.array(_OWNED, float32)
         rows = cuda.local.array(_OWNED, np.int32)
         height, width = now.shape[1], now.shape[2]
@@ -140,13 +143,14 @@ class Stepper:
         )
 
     def launch(self, steps: int) -> None:
-        """Queue the steps."""
+        """Take the steps, and leave the result on the device."""
         _, height, width = self.host.shape
         for done in range(0, steps, _DEPTH):
             depth = min(_DEPTH, steps - done)
             blocks = -(-width // (_ACROSS - 2 * depth)), -(-height // (_ROWS - 2 * depth))
             self.kernel[blocks, (_ACROSS, _DOWN)](self.now, self.spare, *self.constants, depth)
             self.now, self.spare = self.spare, self.now
+        cuda.synchronize()
 
     def __call__(self, steps: int, _threads: int) -> Floats:
         """Step, and bring back a copy to look at."""

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+import mottle
+from mottle.explore import atlas
+
+
+def test_the_curves_meet_at_a_sixteenth():
+    assert (atlas.saddle_node(1 / 16), atlas.hopf(1 / 16)) == pytest.approx((1 / 16, 1 / 16))
+
+
+def test_there_are_88_distinct_rules():
+    rules = atlas.distinct_rules()
+    assert len(rules) == 88
+    assert {30, 90, 110} < set(rules) - {86, 124, 135, 137}
+
+
+def test_the_plane_lives_along_the_saddle_node_curve():
+    ranges = {"kill": (0.05, 0.08), "feed": (0.03, 0.05)}
+    field = atlas.plane(mottle.GrayScott(), ranges, (100, 300), 3000, 1, mottle.Machine())
+    flooded, living, dead = (field[:40, at : at + 30] for at in (0, 100, 270))
+    assert flooded.min() > 0.4 > 0.1 > living.min()
+    assert living.max() > 0.4 > 1e-6 > dead.max()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "gray-scott --vary feed=0.02:0.05 --steps 300",
+        "gray-scott --vary du=0.1:0.2:2 --vary dv=0.05:0.1:2 --steps 300",
+        "amari --vary inhibition=0.06:0.07:3 --vary resting=-0.3:-0.1:2",
+        "elementary --distinct",
+    ],
+)
+def test_posters_have_their_size(cli, flags):
+    cli(f"atlas {flags} --size 801x600 -o a.png")
+    assert Image.open("a.png").size == (801, 600)
+    assert np.std(Image.open("a.png").convert("L")) > 20
+
+
+@pytest.mark.parametrize(
+    ("vary", "cause"),
+    [
+        ("fed=0:1", "mean 'feed'"),
+        ("feed=0.05:0.01", "not a range"),
+        ("feed=a:b", "not a range"),
+        ("feed=-1:0.1", "at least 0"),
+        ("feed", "no values"),
+    ],
+)
+def test_bad_ranges(cli, vary, cause):
+    assert cause in cli.fails(f"atlas gray-scott --vary {vary}")
+    assert cause in cli.fails(f"sweep gray-scott --vary {vary} -o out")
