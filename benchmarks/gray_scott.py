@@ -69,7 +69,7 @@ def rows():
             times(ours / best),
             target,
         )
-    for side in (128, 384, 1024, 4096):
+    for side in (128, 256, 1024, 4096):
         rate = rates(side, {n: partial(with_mottle, threads=n) for n in (1, 2)})
         yield Row(
             f"{side}², two threads",

@@ -1,7 +1,6 @@
 """`python -m mottle`."""
 
-import sys
+from mottle.cli.app import process
 
-from mottle.cli.app import main
-
-sys.exit(main())
+if __name__ == "__main__":
+    process()

@@ -1,11 +1,13 @@
 """The `mottle` command: its subcommands, and how it fails."""
 
+import gc
 import inspect
 import os
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
+from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Group
 
@@ -77,3 +79,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         tell("Stopped.")
         return 130
     return 0
+
+
+def process() -> NoReturn:
+    """`main` as a whole process."""
+    # Loading Numba makes a million objects that live to the end. Searching them for cycles, on
+    # the way and at exit, would take a sixth of a short run.
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

@@ -17,7 +17,7 @@ Tile = tuple[int, int, int, int]
 
 _TILE_WIDTH = 1024
 _TILE_HEIGHT = 2048
-_CELLS_PER_THREAD = 40_000
+_CELLS_PER_THREAD = 32_000
 _BLOCK = 32
 """Quiet is judged in blocks at least this wide, which is more than a pass can carry a change."""
 _LEAST_SKIPPING_CELLS = 400**2
