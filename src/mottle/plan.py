@@ -34,10 +34,11 @@ class Job:
 
 def plan(kind: type[System], request: Request, check_size: SizeCheck | None = None) -> Job:
     """Validate a request and decide all that it leaves open. `check_size` may set a lower limit."""
-    sources = request.sources(kind.inputs)
     if request.path and request.path.suffix.lower() == ".npz":
-        return replace(_resumed(kind, request, request.path), sources=sources)
-    return replace(_afresh(kind, request, check_size), sources=sources)
+        job = _resumed(kind, request, request.path)
+    else:
+        job = _afresh(kind, request, check_size)
+    return replace(job, sources=request.sources(kind.inputs))
 
 
 def _afresh(kind: type[System], request: Request, check_size: SizeCheck | None = None) -> Job:

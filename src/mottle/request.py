@@ -1,5 +1,6 @@
 """Merge what was asked for: defaults < preset < recipe file < flags."""
 
+import os
 import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -84,6 +85,8 @@ def _layer(values: Values, keys: list[str], rivals: Rivals) -> Values:
     for key in layer:
         if key not in keys:
             raise unknown("option", key, keys, "The command's --help lists the options.")
+    if not isinstance(layer.get("font", ""), str | os.PathLike):
+        raise InputError(f"font should be a file's name; it is {brief(layer['font'])}.")
     for one, other in rivals:
         if one in layer and other in layer:
             raise InputError(f"Give {one} or {other}, not both.")

@@ -33,6 +33,12 @@ def test_npy_holds_v_by_row_and_column(cli):
     assert np.array_equal(np.load("a.NPY"), np.load("a.npz")["v"])
 
 
+def test_completion_knows_the_flags(cli):
+    script = cli.attempt("completion bash")[1]
+    assert "--feature-size" in script
+    subprocess.run(["bash", "-n"], input=script, text=True, check=True)
+
+
 def test_presets_are_listed(cli):
     assert "coral" in cli.attempt("presets")[1]
     assert len(json.loads(cli.attempt("presets gray-scott --json")[1])["gray-scott"]) == 26

@@ -39,6 +39,11 @@ def test_the_finish_is_part_of_the_recipe(cli):
     assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
 
 
+def test_a_still_of_a_film_is_one_file(cli):
+    cli("life --size 30 --frames 3 -o a.gif")
+    assert cli("run a.gif -o b.png")["outputs"] == ["b.png"]
+
+
 def test_deep_formats_keep_the_fields_precision():
     pattern = mottle.grow("gray-scott", size=(120, 70), steps=900, seed=1)
     pattern.save("a.png", "a.tif", depth=16)

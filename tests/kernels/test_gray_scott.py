@@ -59,13 +59,13 @@ def test_bits_survive_any_tiling_chunking_and_threads(
     tilt = rng.uniform(-0.3, 0.3, (2, *shape)).astype(np.float32) if varied else None
     rule = fold(Rule(0.035, kill, 0.2, 0.1, 1, nine_point, wrap, False, None, tilt))
     start = np.array(list(noisy(shape).values()), np.float32)
-    whole, _ = kernel.advance(start.copy(), start.copy(), rule, sum(chunks), 1)
-    now, spare = start.copy(), start.copy()
+    whole = kernel.Stepper(start.copy(), rule)(sum(chunks), 1)
+    now, step = start, kernel.Stepper(start, rule)
     with pytest.MonkeyPatch.context() as patch:
         for name in ("_TILE_WIDTH", "_TILE_HEIGHT", "_CELLS_PER_THREAD"):
             patch.setattr(kernel, name, tile)
         for steps in chunks:
-            now, spare = kernel.advance(now, spare, rule, steps, threads)
+            now = step(steps, threads)
     assert now.tobytes() == whole.tobytes()
 
 
@@ -85,7 +85,7 @@ def test_skipping_quiet_blocks_changes_no_bit(monkeypatch, edges, spark):
     monkeypatch.setattr(kernel, "advance_tile", counting)
     options = {"start": start, "size": (1310, 1020), "steps": 603, "seed": 1}
     skipping = grow(GrayScott(edges=edges), **options).state
-    assert sum(stepped) < 0.25 * start.size * 603
+    assert sum(stepped) < 0.06 * start.size * 603
     monkeypatch.setattr(kernel, "_LEAST_SKIPPING_CELLS", 10**9)
     plain = grow(GrayScott(edges=edges), **options).state
     assert all(skipping[name].tobytes() == plain[name].tobytes() for name in "uv")

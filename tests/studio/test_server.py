@@ -100,6 +100,7 @@ def test_an_opened_output_is_regrown_to_its_step_with_its_strokes():
     second.answer(
         {"type": "open", "suffix": ".png"}, first.answer({"type": "export", "suffix": ".png"})[1]
     )
+    second = second.forked()  # As each tab gets it.
     while second.answer({"type": "frame"})[0]["catching_up"]:
         pass
     assert second.answer({"type": "frame"}) == first.answer({"type": "frame"})

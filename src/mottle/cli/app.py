@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 from cyclopts import App, CycloptsError, Group
 
@@ -51,6 +51,12 @@ def build() -> App:
     app.command(theory.command(), name="theory", help=about, group=looking)
     app.command(catalogue.presets, group=looking)
     app.command(catalogue.palettes, group=looking)
+
+    @app.command(group=looking)
+    def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
+        """Print a completion script for your shell to source."""
+        print(app.generate_completion(prog_name="mottle", shell=shell))
+
     return app
 
 

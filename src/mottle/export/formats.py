@@ -74,7 +74,7 @@ _OWNERS = {
 }
 
 
-def formats_for(paths: Iterable[Path], finish: Finish) -> dict[Path, Format]:
+def formats_for(paths: Iterable[Path], finish: Finish, frames_asked: bool) -> dict[Path, Format]:
     """Each path's format. Asking for frames makes a WebP move, or numbers a lone PNG."""
     found = {path: FORMATS[path.suffix.lower()] for path in paths}
     for path in found:
@@ -82,7 +82,7 @@ def formats_for(paths: Iterable[Path], finish: Finish) -> dict[Path, Format]:
             found[path] = MOVING_WEBP
         elif path.suffix.lower() == ".png" and _NUMBER.search(path.name):
             found[path] = FRAMES
-    if finish.frames and not any("frames" in one.uses for one in found.values()):
+    if frames_asked and not any("frames" in one.uses for one in found.values()):
         found |= {path: FRAMES for path in found if path.suffix.lower() == ".png"}
     return found
 

@@ -23,28 +23,31 @@ _BLOCK = 32
 _LEAST_SKIPPING_CELLS = 400**2
 
 
-def advance(
-    now: Floats, spare: Floats, rule: Folded, steps: int, threads: int
-) -> tuple[Floats, Floats]:
-    """Step `now`, which is u and v stacked. Returns the two buffers, the newer first."""
-    _, height, width = now.shape
-    threads = max(1, min(threads, height * width // _CELLS_PER_THREAD))
-    bands = split(height, threads * -(-height // (threads * _TILE_HEIGHT)))
-    everything = [(*band, *strip) for band in bands for strip in _strips(0, width)]
-    depth = 8 if min(height // len(bands), width) < 400 else 16
-    can_skip = not len(rule.planes) and height * width >= _LEAST_SKIPPING_CELLS
-    quiet = _Quiet.found_in(now) if can_skip else None
-    for done in range(0, steps, depth):
-        stages = min(depth, steps - done)
-        tiles = quiet.busy_tiles(now, spare, rule, stages) if quiet else None
-        quiet = None if tiles is None else quiet
-        spread(
-            partial(advance_tile, now, spare, stages, *rule),
-            everything if tiles is None else tiles,
-            threads,
-        )
-        now, spare = spare, now
-    return now, spare
+class Stepper:
+    """Moves u and v on. Nothing else may write to them meanwhile."""
+
+    def __init__(self, now: Floats, rule: Folded) -> None:
+        self.now, self.spare, self.rule = now, np.empty_like(now), rule
+        self.quiet: _Quiet | None = None
+
+    def __call__(self, steps: int, threads: int) -> Floats:
+        """Take some steps, and return u and v stacked."""
+        _, height, width = self.now.shape
+        threads = max(1, min(threads, height * width // _CELLS_PER_THREAD))
+        bands = split(height, threads * -(-height // (threads * _TILE_HEIGHT)))
+        everything = [(*band, *strip) for band in bands for strip in _strips(0, width)]
+        depth = 8 if min(height // len(bands), width) < 400 else 16
+        if not (self.quiet or len(self.rule.planes)) and height * width >= _LEAST_SKIPPING_CELLS:
+            self.quiet = _Quiet.found_in(self.now)
+        for done in range(0, steps, depth):
+            stages = min(depth, steps - done)
+            quiet = self.quiet
+            tiles = quiet.busy_tiles(self.now, self.spare, self.rule, stages) if quiet else None
+            if tiles is None:
+                tiles, self.quiet = everything, None
+            spread(partial(advance_tile, self.now, self.spare, stages, *self.rule), tiles, threads)
+            self.now, self.spare = self.spare, self.now
+        return self.now
 
 
 def _strips(left: int, right: int) -> list[tuple[int, int]]:

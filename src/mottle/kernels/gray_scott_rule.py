@@ -86,16 +86,16 @@ def fold(rule: Rule) -> Folded:
 
 def stepper(now: Floats, rule: Folded, device: str) -> Callable[[int, int], Floats]:
     """A function of steps and threads that moves u and v on, and returns them stacked."""
+    _, keep_v, _, floor, _, spread_v = rule.weights.tolist()
+    loss = 1 - keep_v - spread_v * (4 if rule.corner is None else 5)
+    if loss > 1e-6 and rule.ceiling is None and not len(rule.planes):
+        # Empty cells go straight to where the floor holds them. Creeping up to it, they would stop
+        # at the very edge of its rounding band, where the least ripple runs on and spoils skipping.
+        np.copyto(now[1], floor / loss, where=now[1] == 0)
     if device == "cuda":
-        from mottle.kernels.cuda.gray_scott import Stepper
+        from mottle.kernels.cuda import gray_scott as gpu
 
-        return Stepper(now, rule)
-    from mottle.kernels.gray_scott import advance
+        return gpu.Stepper(now, rule)
+    from mottle.kernels import gray_scott as cpu
 
-    buffers = [now, np.empty_like(now)]
-
-    def step(steps: int, threads: int) -> Floats:
-        buffers[:] = advance(buffers[0], buffers[1], rule, steps, threads)
-        return buffers[0]
-
-    return step
+    return cpu.Stepper(now, rule)

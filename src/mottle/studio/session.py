@@ -63,7 +63,7 @@ class Session:
         twin.live = copy(self.live)
         state = {name: array.copy() for name, array in savable(run.state).items()}
         twin.live.run = Run(run.so_far(), state, run.done)
-        twin.live.catch_up = 0
+        twin.live.run.future = run.future.copy()
         return twin
 
     def answer(self, message: Any, blob: bytes = b"") -> Reply:

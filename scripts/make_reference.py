@@ -1,0 +1,59 @@
+"""Regenerate docs/reference.md from the declarations."""
+
+from pathlib import Path
+
+from mottle.api import all_kinds
+from mottle.declare import choices
+from mottle.explore.sweep import Effort
+from mottle.export.finish import Finish
+from mottle.export.formats import FORMATS
+from mottle.options import Options
+from mottle.presets import presets_of
+from mottle.system import Machine
+
+PAGE = Path(__file__).parent.parent / "docs/reference.md"
+BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
+INTRODUCTION = """# Reference
+
+`scripts/make_reference.py` writes this page. In Python and in recipes, a flag's name has
+underscores. Every command also takes `-o FILE` (repeatable), `--json` and `--quiet`.
+`mottle completion bash` (or `zsh`, `fish`) prints a script for your shell to source.
+"""
+
+
+def table(model):
+    lines = ["| Flag | Default | Values | Meaning |", "|---|---|---|---|"]
+    for name, field in model.model_fields.items():
+        flag = field.json_schema_extra["flag"] or f"--{name.replace('_', '-')}"
+        limits = [
+            f"{sign} {getattr(one, key):g}"
+            for one in field.metadata
+            for key, sign in BOUNDS.items()
+            if hasattr(one, key)
+        ]
+        values = ", ".join(limits or map(str, choices(field.annotation)))
+        default = field.default if isinstance(field.default, str | int | float) else ""
+        lines.append(f"| `{flag}` | {default} | {values} | {field.description} |")
+    for name, declared in getattr(model, "inputs", {}).items():
+        lines.append(f"| `--{name}` | | {', '.join(declared.names)} | {declared.about} |")
+    return "\n".join(lines)
+
+
+def page():
+    parts = [INTRODUCTION.strip(), "## Shared options", table(Options), table(Machine)]
+    for kind in all_kinds():
+        if kind.__module__.startswith("mottle."):
+            parts += [f"## mottle {kind.name}", table(kind)]
+            parts += [f"Presets: {', '.join(presets_of(kind))}."] * bool(presets_of(kind))
+    parts += [
+        "## mottle sweep",
+        table(Effort),
+        "## Files",
+        f"Formats: {', '.join(FORMATS)}.",
+        table(Finish),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
