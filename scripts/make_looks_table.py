@@ -4,9 +4,9 @@ import csv
 
 import numpy as np
 
-from mottle.explore.atlas import saddle_node
 from mottle.explore.likeness import TRAITS
 from mottle.explore.match import TABLE, trial
+from mottle.explore.plane import saddle_node
 from mottle.kernels.threads import all_cores, spread
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 import mottle
-from mottle.explore.atlas import saddle_node
+from mottle.explore.plane import saddle_node
 from mottle.measure import measure
 
 

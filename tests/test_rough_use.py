@@ -20,7 +20,17 @@ from mottle.export.finish import Finish
 from mottle.export.formats import FORMATS
 from mottle.options import Options
 
-KINDS = ["gray-scott --steps 30", "amari", "maze", "ifs --steps 2", "ifs --method deterministic", "elementary --legend", "life", "life acorn --steps 9", "life cave"]
+KINDS = [
+    "gray-scott --steps 30",
+    "amari",
+    "maze",
+    "ifs --steps 2",
+    "ifs --method deterministic",
+    "elementary --legend",
+    "life",
+    "life acorn --steps 9",
+    "life cave",
+]
 
 
 def survives(cli, line):
@@ -105,7 +115,9 @@ def test_odd_objects_from_python(kind):
     "suffix", [".png", ".jpg", ".npz", ".npy", ".toml", ".svg", ".rle", ".cells", ".ifs"]
 )
 def test_empty_truncated_and_mislabelled_files(cli, suffix):
-    mottle.grow("gray-scott", size=20, steps=1, start="square").save("a.png", "a.npz", "a.npy", "a.toml", "a.svg")
+    mottle.grow("gray-scott", size=20, steps=1, start="square").save(
+        "a.png", "a.npz", "a.npy", "a.toml", "a.svg"
+    )
     wholes = [path.read_bytes() for path in Path().glob("a.*")]
     for content in [b"", *wholes, *(whole[: len(whole) // 2] for whole in wholes)]:
         Path(f"b{suffix}").write_bytes(content)

@@ -3,11 +3,11 @@ import pytest
 from PIL import Image
 
 import mottle
-from mottle.explore import atlas
+from mottle.explore import atlas, plane
 
 
 def test_the_curves_meet_at_a_sixteenth():
-    assert (atlas.saddle_node(1 / 16), atlas.hopf(1 / 16)) == pytest.approx((1 / 16, 1 / 16))
+    assert (plane.saddle_node(1 / 16), plane.hopf(1 / 16)) == pytest.approx((1 / 16, 1 / 16))
 
 
 def test_there_are_88_distinct_rules():
@@ -18,7 +18,7 @@ def test_there_are_88_distinct_rules():
 
 def test_the_plane_lives_along_the_saddle_node_curve():
     ranges = {"kill": (0.05, 0.08), "feed": (0.03, 0.05)}
-    field = atlas.plane(mottle.GrayScott(), ranges, (100, 300), 3000, 1, mottle.Machine())
+    field = plane.plane(mottle.GrayScott(), ranges, (100, 300), 3000, 1, mottle.Machine())
     flooded, living, dead = (field[:40, at : at + 30] for at in (0, 100, 270))
     assert flooded.min() > 0.4 > 0.1 > living.min()
     assert living.max() > 0.4 > 1e-6 > dead.max()

@@ -87,6 +87,12 @@ def test_centre_lines_stay_inside_and_the_pen_travels_little(texture):
     assert travel < 0.5 * drawn.length
 
 
+def test_concentric_lines_ink_in_the_shape(tones):
+    tones.save("a.svg", width="300mm", style="concentric", pen="2mm")
+    inked, shape = shapely.MultiLineString(svg_lines("a.svg")).buffer(1), tones.shape(0.5)
+    assert inked.symmetric_difference(shape).area < 0.08 * shape.area
+
+
 @pytest.mark.parametrize("source", ["tones", "texture", "cells", "fern", "field", "maze"])
 def test_a_panel_is_one_piece_with_nothing_too_fine(request, source):
     artwork = request.getfixturevalue(source)

@@ -1,18 +1,14 @@
 """Labelled maps of a system's parameters."""
 
-import io
-from collections.abc import Mapping
-from functools import cache
 from math import ceil, sqrt
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mottle.errors import InputError
+from mottle.explore.plane import PLANE, hopf, plane, saddle_node
 from mottle.explore.spans import Span, varied
 from mottle.explore.theory import AmariTheory
-from mottle.inputs import Grid
-from mottle.kernels.gray_scott_rule import Floats, fold, stepper
 from mottle.options import Options
 from mottle.pattern import run
 from mottle.plan import plan
@@ -28,9 +24,6 @@ from mottle.systems.gray_scott import GrayScott
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PLANE = {"kill": (0.036, 0.07), "feed": (0.004, 0.1)}
-"""Where Gray-Scott's patterns live, as the horizontal and the vertical axis."""
-
 _AXES = {
     "gray-scott": PLANE,
     "amari": {"inhibition": (0.057, 0.068), "resting": (-0.46, -0.02)},
@@ -40,47 +33,6 @@ _LABELS = {"inhibition": "inhibition M", "resting": "resting potential h"}
 _PAPER, _INK, _MARK = "#faf8f2", "#26242b", "#ff6a45"
 _MOST_TILES = 1024
 _INCHES = 16
-
-
-def plane(
-    system: GrayScott,
-    ranges: Mapping[str, tuple[float, float]],
-    shape: tuple[int, int],
-    steps: int,
-    seed: int,
-    machine: Machine,
-    progress: Progress | None = None,
-) -> Floats:
-    """One run in which kill rises to the right and feed upward."""
-    system.changed(
-        feed=max(ranges["feed"]), kill=max(ranges["kill"])
-    )  # Refuses what is out of range.
-    # No single start lives everywhere, so each band of feed gets the one that suits it.
-    feed, kill = np.broadcast_arrays(
-        np.linspace(*ranges["feed"][::-1], shape[0])[:, None],
-        np.linspace(*ranges["kill"], shape[1]),
-    )
-    grids = [Grid(shape, seed, {"start": name}) for name in ("fronts", "blobs", "dots")]
-    system = system.changed(edges="reflect").fitted(grids[0])
-    starts = [system.start(grid)["_now"] for grid in grids]
-    now = np.where(
-        feed < 0.027, starts[0], np.where((feed < 0.056) & (kill < 0.0655), starts[1], starts[2])
-    )
-    step = stepper(now, fold(system.rule({})._replace(feed=feed, kill=kill)), machine.device)
-    for done in range(0, steps, 256):
-        if progress:
-            progress(done, steps)
-        now = step(min(256, steps - done), machine.cores)
-    system.report({"u": now[0], "v": now[1]})  # Raises if it blew up.
-    return np.asarray((now[1] / 0.55).clip(0, 1), np.float32)
-
-
-@cache
-def plane_picture() -> bytes:
-    """A small PNG of the plane, for the studio."""
-    field = plane(GrayScott(du=0.1, dv=0.05), PLANE, (300, 400), 2500, 1, Machine(threads=1))
-    paint(field, (400, 300), "lagoon", look="tones", wrap=False).save(file := io.BytesIO(), "PNG")
-    return file.getvalue()
 
 
 def atlas(
@@ -130,16 +82,6 @@ def atlas(
     engine: Any = figure.get_layout_engine()
     engine.set(w_pad=0.4, h_pad=0.4)
     return figure
-
-
-def saddle_node(feed: Any) -> Any:
-    """The kill below which uniform states besides u = 1 exist: feed = 4 (feed + kill)²."""
-    return np.sqrt(feed) / 2 - feed
-
-
-def hopf(kill: Any) -> Any:
-    """The feed below which the uniform state oscillates, for kill up to 1/16."""
-    return (np.sqrt(kill) - 2 * kill - np.sqrt(np.maximum(kill - 4 * kill**1.5, 0))) / 2
 
 
 def _draw_plane(

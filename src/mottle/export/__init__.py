@@ -46,7 +46,11 @@ class Order:
     ) -> "Order":
         """Options that are `given` override those `stored` in a recipe."""
         finish = Finish(**{**stored, **given})
-        order = cls(formats_for(files.check(names, FORMATS, sources), finish, "frames" in given), finish, (*sources,))
+        order = cls(
+            formats_for(files.check(names, FORMATS, sources), finish, "frames" in given),
+            finish,
+            (*sources,),
+        )
         for path, chosen in order.formats.items():
             if reason := refusal(path, chosen, finish, promise):
                 raise InputError(f"Cannot write {path}: {reason}.")

@@ -28,8 +28,8 @@ class Finish(Declared):
         None, "The level of the field, from 0 to 1, at which outlines are drawn.", gt=0, lt=1
     )
     invert: bool = parameter(False, "Swap material and gaps, or high and low.")
-    style: Literal["fill", "outline", "centerline"] = parameter(
-        "fill", "To print, to cut, or to plot."
+    style: Literal["fill", "outline", "centerline", "concentric"] = parameter(
+        "fill", "To print; to cut; to plot single lines; or to plot solid ink."
     )
     pen: Length = parameter(
         0.3, "The width of stroked lines, in mm.", ge=0.001, le=100, metavar="LENGTH"

@@ -138,10 +138,13 @@ class Output:
         """The outlines or centre lines, in an order that keeps the pen's travel short."""
         from mottle.export.paths import by_polygon
         from mottle.render.outline import rings
-        from mottle.render.pen import centre_lines, in_travel_order
+        from mottle.render.pen import centre_lines, concentric, in_travel_order
 
         if self.finish.style == "centerline":
             return in_travel_order(centre_lines(self.shape, self.size))
+        if self.finish.style == "concentric":
+            pen = self.finish.pen / (self.real_pixel_mm or PIXEL_MM)
+            return in_travel_order(concentric(_valid(self.shape), pen))
         groups = by_polygon(rings(self.shape))
         # A part must not drop out before its holes are cut.
         first = [ring for group in groups for ring in group[1:] or group]

@@ -6,10 +6,12 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
+from mottle.errors import InputError
 from mottle.render.network import Points, skeleton, smoothed
-from mottle.render.outline import Shape, bitmap, moved
+from mottle.render.outline import Shape, bitmap, moved, rings
 
 _MOST_PIXELS = 4096
+_MOST_LINE = 30_000_000
 
 
 def centre_lines(shape: Shape, size: tuple[int, int]) -> list[Points]:
@@ -26,6 +28,23 @@ def centre_lines(shape: Shape, size: tuple[int, int]) -> list[Points]:
     lines += [dot + np.array([[-0.2, 0], [0.2, 0]]) for dot in dots]
     simple = (shapely.LineString(line).simplify(0.15) for line in lines)
     return [shapely.get_coordinates(line) / scale for line in simple]
+
+
+def concentric(shape: Shape, pen: float) -> list[Points]:
+    """Ever smaller outlines, which a pen of this width joins up into solid ink."""
+    if shape.area / pen > _MOST_LINE:
+        raise InputError("That pen is too fine to fill this much. Use a wider --pen.")
+    # Piece by piece, since most are used up after a turn or two.
+    pieces, inset, lines = shapely.get_parts(shape), pen / 2, []
+    while (pieces := shapely.get_parts(shapely.buffer(pieces, -inset, quad_segs=3))).size:
+        pieces = shapely.simplify(
+            pieces[~shapely.is_empty(pieces)], pen / 20, preserve_topology=False
+        )
+        lines += rings(pieces)
+        inset = 0.9 * pen
+    if not lines:
+        raise InputError("That pen is wider than every part of the pattern. Use a finer --pen.")
+    return lines
 
 
 def in_travel_order(paths: Sequence[Points]) -> list[Points]:

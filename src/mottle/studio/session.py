@@ -15,7 +15,7 @@ from zipfile import ZipFile
 from mottle import api, export
 from mottle.brush import Stroke
 from mottle.errors import InputError, MottleError, RunError, brief, unknown
-from mottle.explore.atlas import PLANE, plane_picture
+from mottle.explore.plane import PLANE, plane_picture
 from mottle.export.formats import FORMATS
 from mottle.inputs.gather import gather
 from mottle.limits import MAX_UPLOAD_BYTES

@@ -13,18 +13,17 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from mottle.declare import parameter
 from mottle.errors import InputError, MottleWarning, brief
-from mottle.inputs import Grid, Input, Value, fractint, pictures
-from mottle.inputs.grid import PICTURE
+from mottle.inputs import Grid, Input, Value, fractint
 from mottle.kernels.blocks import blocks
 from mottle.options import Options, numbers_in
 from mottle.system import Machine, Report, State, System
 from mottle.systems.attractor import Attractor, Maps, box_dimension, polygon_maps, touching_ratio
+from mottle.systems.ifs_bitmaps import first_bitmap, inverses
 
 Floats = NDArray[np.float32]
 
 _STEPS, _POINTS_PER_PIXEL, _MOST_POINTS = 100, 40, 10**9
 _MARGIN = 1.1
-_LARGEST_CANVAS = 70_000_000
 _MOST_MAPS = 254
 _TRIANGLE = polygon_maps(3, 0.5)
 
@@ -193,44 +192,9 @@ class IFS(System):
         state: State = {"fine": np.array(fine), "clock": np.array([grid.seed, 0])}
         if self.method != "deterministic":
             return state | {"counts": np.zeros((*shape, 2), np.uint32)}
-        return state | self._first_bitmap(grid.inputs["start"], shape)
-
-    def _first_bitmap(self, start: Value, shape: tuple[int, int]) -> State:
-        """A canvas that holds the whole attractor, since the maps bring all of it into view."""
-        camera = self.camera(shape)
-        scale = np.array(
-            [camera[0, :3] @ self.attractor.axes[0], camera[1, :3] @ self.attractor.axes[1]]
-        ).round(9)
-        low, high = np.sort(self.attractor.bounds * scale + camera[:, 3], axis=0)[:, ::-1]
-        before = np.ceil(np.maximum(-low, 0)) + 2
-        canvas = before + np.ceil(np.maximum(high, shape)) + 2
-        if canvas.prod() > _LARGEST_CANVAS:
-            raise InputError(
-                "That is too large or deep a view for the deterministic method. Use chaos."
-            )
-        marks = np.zeros(canvas.astype(int), np.uint8)
-        camera[:, 3] += before[::-1]
-        side = max(1, round((high - low).max()))
-        figure = np.ones(
-            (1, 1)
-            if start == "point"
-            else np.ceil(high - low).clip(side / 8, shape if not self.window else None).astype(int),
-            bool,
+        return state | first_bitmap(
+            self.attractor, self.camera(shape), grid.inputs["start"], shape, not self.window
         )
-        if isinstance(start, dict):
-            figure = pictures.fitted(start[PICTURE], figure.shape) >= 128
-        corner = (before + (low + high - figure.shape) / 2).astype(int).clip(0)
-        place = marks[corner[0] :, corner[1] :][: figure.shape[0], : figure.shape[1]]
-        place[:] = figure[: place.shape[0], : place.shape[1]] * 255
-        rows, columns = np.nonzero(marks)
-        if not rows.size:
-            raise InputError("The start picture is blank. Its dark or opaque part is what counts.")
-        spots = np.zeros((*marks.shape, 3), np.float32)
-        flat = (np.column_stack([columns, rows]) + 0.5 - camera[:, 3]) / scale
-        spots[rows, columns] = (
-            flat[:, :1] * self.attractor.axes[0] + flat[:, 1:] * self.attractor.axes[1]
-        )
-        return {"marks": marks, "spots": spots, "shown": np.array([*before, *shape], int)}
 
     def advance(self, state: State, steps: int, machine: Machine) -> None:
         from mottle.kernels import ifs
@@ -247,7 +211,7 @@ class IFS(System):
         top, left, *shape = state["shown"].tolist()
         camera = self.camera(tuple(shape))
         camera[:, 3] += left, top
-        back = _inverses(self.attractor, camera)
+        back = inverses(self.attractor, camera)
         for _ in range(steps):
             state["marks"], state["spots"] = ifs.hutchinson(
                 state["marks"], state["spots"], walk.maps, camera.ravel(), back
@@ -338,16 +302,3 @@ class IFS(System):
 
 
 _attractor = lru_cache(maxsize=16)(Attractor)
-
-
-def _inverses(attractor: Attractor, camera: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For 2-D maps that shrink so little that points could skip cells: cell back to cell."""
-    rows = []
-    (sx, _, _, x0), (_, sy, _, y0) = camera.tolist()
-    for mark, ((a, b, _, e), (c, d, _, f), _) in enumerate(attractor.maps.tolist(), 1):
-        det = a * d - b * c
-        if attractor.dimensions == 2 and abs(det) > 0.02 and a * a + b * b + c * c + d * d > 0.45:
-            a, b, c, d = d / det, -b / det * sx / sy, -c / det * sy / sx, a / det
-            e, f = e * sx + x0, f * sy + y0
-            rows.append([a, b, x0 - a * e - b * f, c, d, y0 - c * e - d * f, mark])
-    return np.array(rows, float).reshape(-1, 7)

@@ -11,20 +11,17 @@ from pydantic import model_validator
 
 from mottle.brush import Stroke
 from mottle.declare import parameter
-from mottle.errors import InputError, RunError
+from mottle.errors import InputError
 from mottle.inputs import Grid, Input, Value, life_files
 from mottle.inputs.life_rules import Rule, parse_rule, require_room, rule_values
 from mottle.kernels import bits, noise
 from mottle.kernels.blocks import blocks
-from mottle.limits import MAX_CELLS
 from mottle.options import Options, Size
 from mottle.system import Machine, Report, State, System
 from mottle.systems.caves import connect
+from mottle.systems.life_plane import LEAP, crop, with_room
 
 Cells = NDArray[np.uint8]
-
-_LEAP = 64
-"""On the plane, the steps between looks at how far the pattern has spread: one word's worth."""
 
 
 class Life(System):
@@ -132,7 +129,7 @@ class Life(System):
             "zoom": np.array(float(grid.zoom)),
         }
         if self.edges == "plane":
-            _crop(state)
+            crop(state)
         return state
 
     def restore(self, saved: State, grid: Grid) -> State:
@@ -154,10 +151,10 @@ class Life(System):
             cells.shape[1],
         )
         if self.edges == "plane":
-            for done in range(0, steps, _LEAP):
-                planes, width = _with_room(planes, width, state["corner"])
+            for done in range(0, steps, LEAP):
+                planes, width = with_room(planes, width, state["corner"])
                 planes = automata.life(
-                    planes, width, rule, automata.DEAD, min(_LEAP, steps - done), machine.cores
+                    planes, width, rule, automata.DEAD, min(LEAP, steps - done), machine.cores
                 )
         else:
             edges = {"dead": automata.DEAD, "live": automata.LIVE}.get(
@@ -169,7 +166,7 @@ class Life(System):
             ages = ages | bits.unpack(plane, width) << bit
         state["cells"] = cells + ages + (ages > 0) if len(planes) > 1 else cells
         if self.edges == "plane":
-            _crop(state)
+            crop(state)
 
     def array(self, state: State) -> NDArray[Any]:
         cells = state["cells"]
@@ -232,7 +229,7 @@ class Life(System):
             stroke.cells(state["cells"].shape, tuple(state["corner"]))
         ] = not stroke.erase
         if self.edges == "plane":
-            _crop(state)
+            crop(state)
 
     def field(self, state: State) -> NDArray[np.float32]:
         return self.field_within(state, self.ranges(state))
@@ -271,31 +268,3 @@ def _centred(pattern: Cells, shape: tuple[int, int]) -> Cells:
     top, left = (side // 2 - own // 2 for side, own in zip(shape, pattern.shape, strict=True))
     cells[top : top + pattern.shape[0], left : left + pattern.shape[1]] = pattern
     return cells
-
-
-def _spans(filled: Any) -> tuple[slice, ...]:
-    """The rows and columns that hold everything; if there is nothing, the first cell."""
-    found = (np.flatnonzero(filled.any(axis=axis)) for axis in (1, 0))
-    return tuple(slice(at[0], at[-1] + 1) if at.size else slice(0, 1) for at in found)
-
-
-def _crop(state: State) -> None:
-    spans = _spans(state["cells"])
-    state["cells"] = state["cells"][spans].copy()
-    state["corner"] = (state["corner"] + [span.start for span in spans]) * state["cells"].any()
-
-
-def _with_room(planes: bits.Words, width: int, corner: NDArray[np.int64]) -> tuple[bits.Words, int]:
-    """The occupied words with a margin that one leap cannot cross. Moves `corner` to match."""
-    planes = planes[..., 1 : 1 + ceil(width / 64)]
-    rows, words = _spans(planes.any(axis=0))
-    used = planes[:, rows, words]
-    height, width = used.shape[1] + 2 * _LEAP, (used.shape[2] + 2) * 64
-    if height * width > 1.1 * MAX_CELLS:
-        raise RunError(
-            "The pattern outgrew the limit of 16384x16384 cells. Use fewer steps, or --edges."
-        )
-    roomy = np.zeros((len(planes), height, bits.pack(np.zeros(width, bool)).size), np.int64)
-    roomy[:, _LEAP:-_LEAP, 2 : 2 + used.shape[2]] = used
-    corner += rows.start - _LEAP, (words.start - 1) * 64
-    return roomy, width
