@@ -88,9 +88,9 @@ def test_a_new_system_gets_recipes_and_exports():
     example = ROOT / "examples/sandpile.py"
     assert len(example.read_text().splitlines()) < 60
     outputs = "-o a.png -o a.svg -o a.stl -o a.gif -o a.npz -o a.tmj"
-    for line in (f"sandpile --grains 999 --size 90x60 --zoom 3 {outputs}", "run a.svg -o b.png"):
+    for line in (f"sandpile --grains 999 --size 120x90 --zoom 3 {outputs}", "run a.svg -o b.png"):
         subprocess.run([sys.executable, example, *line.split()], check=True)
-    assert np.load("a.npz")["sand"].sum() > 900
+    assert np.load("a.npz")["sand"].sum() == 999
     assert Image.open("a.png").tobytes() == Image.open("b.png").tobytes()
     assert trimesh.load_mesh("a.stl").is_volume
 

@@ -117,8 +117,12 @@ class GrayScott(System):
         """The start decides whether anything lives, so borrow the nearest preset's."""
         nearest = presets_of(GrayScott)[self.nearest_preset(clip=self.clip)]
         values = {"start": nearest.values["start"], "palette": "lagoon"}
-        if isinstance(guide := inputs.get("guide"), dict):  # A face needs many stripes.
-            values["size"] = natural_size({"guide": guide}, 1, round(_PORTRAIT * (asked.zoom or 1)))
+        if "guide" in inputs:  # A face needs many stripes.
+            zoom, sizing = (
+                asked.zoom or 1,
+                {k: inputs[k] for k in ("start", "guide") if k in inputs},
+            )
+            values["size"] = natural_size(sizing, zoom, _PORTRAIT)
         return values
 
     def default_steps(self, grid: Grid) -> int:
