@@ -9,7 +9,7 @@ from mottle.errors import InputError, brief
 from mottle.inputs import Grid
 from mottle.inputs.arrays import read_npz
 from mottle.inputs.gather import natural_size, on_grid
-from mottle.limits import MAX_ZOOM, MIN_ZOOM
+from mottle.limits import MAX_RECIPE_BYTES, MAX_ZOOM, MIN_ZOOM
 from mottle.options import Options, fresh_seed, within_limits
 from mottle.recipe import Event, Recipe, grid_shape
 from mottle.request import Request, gather_inputs, only
@@ -94,7 +94,11 @@ def _afresh(kind: type[System], request: Request, check_size: SizeCheck | None =
 
 def _checked(recipe: Recipe) -> Recipe:
     """Raise now, and not after the run, if an event is invalid or the recipe too large."""
-    _ = recipe.last_system, recipe.text
+    _ = recipe.last_system
+    contents = (value.values() for value in recipe.inputs.values() if isinstance(value, dict))
+    # Packing is slow, so try it only if base64's four bytes for three could pass the limit.
+    if 1.4 * sum(array.nbytes for arrays in contents for array in arrays) > MAX_RECIPE_BYTES:
+        _ = recipe.text
     return recipe
 
 
@@ -137,7 +141,7 @@ def _resumed(kind: type[System], request: Request, path: Path) -> Job:
         replace(recipe, steps=saved.steps + (more or 0), auto_steps=saved.auto_steps and not more)
     )
     try:
-        state = saved.system.restore(read_npz(path), saved.grid)
+        state = saved.system.restore(read_npz(path), recipe.grid)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return Job(recipe, state=state, done=saved.steps)

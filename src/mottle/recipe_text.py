@@ -89,6 +89,8 @@ def _packed(value: Any) -> Any:
         raw = value.astype(_DTYPES[value.dtype.name], copy=False).tobytes()
         data = base64.b64encode(zlib.compress(raw, 3)).decode()
         return {"dtype": value.dtype.name, "shape": value.shape, "data": data}
+    if isinstance(value, np.generic):
+        return value.item()
     if isinstance(value, Mapping):
         return {key: _packed(item) for key, item in value.items() if item is not None}
     if isinstance(value, list | tuple):

@@ -102,6 +102,11 @@ def test_failures_are_rows_and_text_stays_text():
     assert rows[1]["palette"] == "'=1+1"
 
 
+def test_numpy_values():
+    mottle.sweep("elementary", "out", {"rule": list(np.arange(2))}, size=np.int64(9), threads=1)
+    assert [row["rule"] for row in table("out")] == ["0", "1"]
+
+
 def test_mazes_and_masks(cli):
     Image.radial_gradient("L").save("mask.png")
     cli("sweep maze --mask mask.png --size 250 --vary difficulty=easy,hard --threads 1 -o out")

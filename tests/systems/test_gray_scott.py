@@ -59,6 +59,8 @@ def test_physical_units_give_the_same_bits():
     [
         ({"preset": "coral"}, 40),
         ({"preset": "turing"}, 25),
+        ({"preset": "theta", "orient": 60}, 30),
+        ({"preset": "theta", "start": "text:###\n###\n###"}, 30),
         ({"preset": "mitosis"}, 9),
         ({"du": 0.1, "dv": 0.05}, 33),
     ],

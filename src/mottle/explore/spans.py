@@ -67,7 +67,7 @@ def varied(kind: Any, vary: Any, default_count: int) -> dict[str, Span]:
             listed = (
                 [word.strip() for word in values.split(",") if word.strip()]
                 if isinstance(values, str)
-                else np.asarray(values, object).ravel().tolist()
+                else np.ravel(values).tolist()
             )
             spans[name] = Span(tuple(dict.fromkeys(listed)))
         if not spans[name].values:

@@ -256,10 +256,12 @@ class GrayScott(System):
         return field.clip(0, 1, out=field)
 
     def wavelength(self, grid: Grid, steps: int | None) -> float:
-        if grid.inputs["start"] == "square":  # It would leave most of the probe empty.
-            grid = replace(grid, inputs={"start": self.defaults(Options(), {})["start"]})
+        named = {name: grid.inputs[name] for name in ("start", "orient") if name in grid.inputs}
+        if named.get("start", "square") == "square":  # That, or a picture, may leave it empty.
+            named["start"] = self.defaults(Options(), {})["start"]
+        grid = replace(grid, inputs=named)
         probe = self.changed(edges="wrap").fitted(grid)
-        state = probe.start(replace(grid, inputs={"start": grid.inputs["start"]}))
+        state = probe.start(grid)
         probe.advance(state, min(max(steps or 0, 1000), 20_000), Machine())
         if np.ptp(state["v"]) < _UNIFORM:
             raise InputError(f"There are no features for feature_size to scale. {self._advice()}")
