@@ -1,5 +1,7 @@
 import json
+import random
 import re
+import secrets
 import shlex
 from dataclasses import dataclass
 
@@ -22,6 +24,12 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def fresh_seeds_repeat(monkeypatch):
+    """So that a command run without --seed cannot pass or fail by luck."""
+    monkeypatch.setattr(secrets, "randbelow", random.Random(1).randrange)
 
 
 @dataclass
