@@ -20,7 +20,7 @@ from mottle.render.palette import ends
 from mottle.render.raster import Floats, paint, scaled
 from mottle.render.sheet import PIXEL_MM, Layer, Sheet
 from mottle.run import Progress, Run
-from mottle.system import Machine, Report, State, System, savable
+from mottle.system import Machine, Report, State, System, savable, spanning
 
 _FRAMES = {"tones": 100, "shapes": 100, "cells": 301}
 
@@ -162,8 +162,7 @@ class Pattern:
             ranges = self.system.ranges(self.state)
             if self.system.look == "cells" and ranges.size:  # Tones may clip, but no cell may.
                 for system, state in replay():
-                    both = np.hstack([ranges, system.ranges(state)])
-                    ranges = np.column_stack([both.min(axis=1), both.max(axis=1)])
+                    ranges = spanning(ranges, system.ranges(state))
             for system, state in replay():
                 yield picture_of(
                     system, state, system.field_within(state, ranges), recipe.size, recipe.palette

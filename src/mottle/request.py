@@ -28,7 +28,7 @@ class Request:
     def merged(self, kind: type[Any], known: Collection[str]) -> Values:
         """One layer over another. `kind` has the `inputs` and presets; `known` are other keys."""
         keys = [*known, *kind.inputs, "preset", "font"] + ["text"] * ("mask" in kind.inputs)
-        rivals = (("zoom", "feature_size"), ("mask", "text"), *kind.rivals)
+        rivals = rivals_of(kind)
         try:
             stored = _layer(only(self.stored, self.stored.keys() - {"finish"}), keys, rivals)
             _refuse_paths(stored, kind.inputs)
@@ -63,6 +63,11 @@ class Request:
             for p in (self.path, self.also_read, self.flags.get("font"), *named)
             if p
         )
+
+
+def rivals_of(kind: type[Any]) -> Rivals:
+    """The shared rivals, and the kind's own."""
+    return ("zoom", "feature_size"), ("mask", "text"), *kind.rivals
 
 
 def gather_inputs(values: Values, inputs: Mapping[str, Input]) -> dict[str, Value]:

@@ -201,6 +201,12 @@ def savable(state: State) -> State:
     return {name: array for name, array in state.items() if not name.startswith("_")}
 
 
+def spanning(*ranges: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The rows of [low, high] that take in all of these."""
+    ends = np.hstack(ranges)
+    return np.column_stack([ends.min(axis=1), ends.max(axis=1)])
+
+
 def all_systems() -> Mapping[str, type[System]]:
     """Every system defined so far, by name."""
     return _SYSTEMS

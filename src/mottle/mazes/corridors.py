@@ -7,7 +7,7 @@ import shapely
 from numpy.typing import NDArray
 from scipy.spatial import Delaunay
 
-from mottle.render.network import Indices, Network, Points, distances
+from mottle.render.network import Indices, Network, Points, distances, jitter
 from mottle.render.outline import Shape
 
 
@@ -30,7 +30,7 @@ def corridors(walls: Network, floor: Shape, least_width: float = 0) -> Corridors
     """The corridors between these walls, within a floor."""
     # Points on straight walls and round ends are degenerate, which is slow and ambiguous.
     index = np.arange(len(walls.points))
-    points = walls.points + np.column_stack([index * 7919 % 101, index * 6007 % 103]) * 1e-5
+    points = walls.points + jitter(index) * 1e-5
     mesh = Delaunay(points)
     corners = points[mesh.simplices]
     shapely.prepare(floor)

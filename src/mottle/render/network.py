@@ -127,6 +127,11 @@ def distances(a: Points, b: Points) -> NDArray[np.float64]:
     return np.asarray(np.sqrt(((a - b) ** 2).sum(axis=-1)))
 
 
+def jitter(numbers: Indices) -> Indices:
+    """A fixed offset for each number, up to about 100 each way, to break ties in a mesh."""
+    return np.column_stack([numbers * 7919 % 101, numbers * 6007 % 103])
+
+
 def respaced(line: Points, step: float) -> Points:
     """The same line with its points evenly spaced, about `step` apart."""
     along = np.concatenate([[0], np.cumsum(distances(line[1:], line[:-1]))])

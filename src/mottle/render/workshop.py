@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.spatial import Delaunay, KDTree
 
 from mottle.errors import InputError
-from mottle.render.network import Network, Points, distances, respaced, shortest_joins
+from mottle.render.network import Network, Points, distances, jitter, respaced, shortest_joins
 from mottle.render.outline import Shape, polygons, rings
 
 _ROUNDS = 14
@@ -106,9 +106,7 @@ def bridges(
     rims = shapely.segmentize(shapely.simplify(shapely.boundary(pieces), step / 20), step)
     points, owner = shapely.get_coordinates(rims, return_index=True)
     # Where pieces touch they share a point, which the triangulation would see only once.
-    mesh = Delaunay(
-        points + np.column_stack([owner * 7919 % 101, owner * 6007 % 103]) * step * 1e-6
-    )
+    mesh = Delaunay(points + jitter(owner) * step * 1e-6)
     links = mesh.simplices[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
     links = links[owner[links[:, 0]] != owner[links[:, 1]]]
     cost = Network(points, links).lengths

@@ -14,9 +14,9 @@ from mottle.options import fresh_seed
 from mottle.pattern import Pattern
 from mottle.plan import plan
 from mottle.recipe import Event, Recipe
-from mottle.request import Request, Values, only
+from mottle.request import Request, Values, only, rivals_of
 from mottle.run import Run
-from mottle.system import Machine, State, System, savable
+from mottle.system import Machine, State, System, savable, spanning
 
 _FRAME_SECONDS = 0.029
 
@@ -66,8 +66,7 @@ class Live:
     def restarted(self, changes: Values) -> "Live":
         """A fresh run with these changes. None removes a value."""
         kind = type(self.system)
-        pairs = (("zoom", "feature_size"), ("mask", "text"), *kind.rivals)
-        replaced = {name for pair in pairs if changes.keys() & pair for name in pair}
+        replaced = {name for pair in rivals_of(kind) if changes.keys() & pair for name in pair}
         kept = only(self.asked, self.asked.keys() - replaced - {"events", "steps", "auto_steps"})
         return Live(
             kind, {name: value for name, value in (kept | changes).items() if value is not None}
@@ -125,5 +124,4 @@ class Live:
         now = self.system.ranges(state)
         if self.system.look != "cells":
             return now
-        both = np.hstack([now, self.ranges])
-        return np.column_stack([both.min(axis=1), both.max(axis=1)])
+        return spanning(now, self.ranges)
