@@ -90,3 +90,6 @@ class Design(Declared):
         "", "A heading above the maze.", max_length=200, metavar="TEXT"
     )
     count: int = parameter(1, "More than 1 makes a PDF book, with keys at the back.", ge=1, le=1000)
+    arithmetic: Literal["portable", "native"] = parameter(
+        "portable", "Native, as in version 1 recipes, may give another maze on another processor."
+    )
