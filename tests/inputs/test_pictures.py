@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from mottle import GrayScott, InputError, grow
+from mottle.inputs.pictures import on_white, tone_ink
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pattern died")
 
@@ -43,6 +44,7 @@ FILES = {
     "turned.JPG": turned(),
     "lossy.webp": (GREY, {}),
     "clear.webp": (white_on_clear(), {}),
+    "modern.avif": (GREY, {}),
     "jpeg-inside.png": (GREY, {"format": "JPEG"}),
     "float.tif": (Image.fromarray(np.float32(~FIGURE)), {}),
 }
@@ -79,6 +81,38 @@ def test_a_truncated_picture_is_refused(suffix, kept):
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
     with pytest.raises(InputError, match=path.name):
         inside(mask=path)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start", "name"),
+    [
+        ("jpg", b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC"),
+        ("ai", b"%PDF-1.7", "PDF or Illustrator"),
+        ("eps", b"%!PS-Adobe-3.0 EPSF-3.0", "EPS"),
+        ("psd", b"8BPS\0\1", "Photoshop"),
+        ("jxl", b"\xff\x0a", "JPEG XL"),
+        ("cr3", b"\0\0\0\x18ftypcrx ", "camera raw"),
+        ("NEF", b"MM\0*", "camera raw"),
+        ("mov", b"\0\0\0\x14ftypqt  ", "film"),
+        ("svgz", b"\x1f\x8b\x08", "SVGZ"),
+    ],
+)
+def test_other_formats_are_named(suffix, start, name):
+    path = Path(f"picture.{suffix}")
+    path.write_bytes(start + bytes(100))
+    with pytest.raises(InputError, match=f"{name}.*does not read.*(PNG|SVG)"):
+        inside(mask=path)
+
+
+def test_light_art_on_a_clear_ground_is_a_guide():
+    assert np.array_equal(tone_ink(white_on_clear()), 255 * FIGURE)
+    assert on_white(white_on_clear()).tobytes() == GREY.convert("RGB").tobytes()
+
+
+def test_art_that_shows_on_white_keeps_its_tones():
+    image = white_on_clear()
+    image.paste((55, 55, 55, 255), (8, 8, 24, 24))
+    assert tone_ink(image)[[10, 30, 0], 10].tolist() == [200, 0, 0]
 
 
 def test_a_blank_mask_is_refused():

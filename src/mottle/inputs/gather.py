@@ -42,8 +42,11 @@ def gather(name: str, value: Any, declared: Input, font: str | Path | None) -> V
             return None if word == NONE else word
         value = {PICTURE: lettering(value.strip()[len(TEXT) :], font)}
     elif isinstance(value, Image.Image):
-        to_ink = pictures.tone_ink if declared.picture == "tone" else pictures.shape_ink
-        value = {PICTURE: to_ink(ImageOps.exif_transpose(value))}
+        from mottle.inputs.figure import figure_in
+
+        image = ImageOps.exif_transpose(value)
+        is_tone = declared.picture == "tone"
+        value = {PICTURE: pictures.tone_ink(image) if is_tone else figure_in(image)[0]}
     elif isinstance(value, np.ndarray) and len(declared.arrays) == 1:
         value = {declared.arrays[0]: value}
     elif isinstance(value, np.ndarray) and value.dtype == bool:
