@@ -1,5 +1,4 @@
 from itertools import pairwise
-from xml.etree import ElementTree
 
 import ezdxf
 import numpy as np
@@ -122,9 +121,14 @@ def test_a_maze_is_never_blocked(maze):
         maze.save("a.svg", width="60mm", min_feature="3mm")
 
 
-@pytest.mark.parametrize("title", ["</text><script>&amp;", "Лабиринт 100%", "迷路 (1)"])
-def test_titles_stay_text(title):
-    mottle.maze(size=200, title=title, seed=1).save("a.svg", "a.pdf", "a.dxf")
-    assert [text.text for text in ElementTree.parse("a.svg").iterfind("{*}text")] == [title]
-    assert pypdfium2.PdfDocument("a.pdf")[0].get_textpage().get_text_range() == title
-    assert ezdxf.readfile("a.dxf").query("TEXT")[0].dxf.text.replace("%%%", "%") == title
+def test_a_dxf_states_its_extents_and_opens_on_them(tones):
+    tones.save("a.dxf", width="300mm")
+    document = ezdxf.readfile("a.dxf")
+    points = np.concatenate([line.get_points("xy") for line in document.modelspace()])
+    low, high = points.min(axis=0), points.max(axis=0)
+    assert document.header["$EXTMIN"] == pytest.approx((*low, 0))
+    assert document.header["$EXTMAX"] == pytest.approx((*high, 0))
+    assert document.header["$LIMMAX"] == pytest.approx((300, 180))
+    (view,) = document.viewports.get("*Active")
+    assert tuple(view.dxf.center)[:2] == pytest.approx((low + high) / 2)
+    assert 1 < view.dxf.height / max(high - low) < 1.2

@@ -1,73 +1,67 @@
 """PDF, with real paths and real text."""
 
-from typing import Any, BinaryIO
+import zlib
+from collections.abc import Iterator
+from typing import BinaryIO
 
-from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.cidfonts import UnicodeCIDFont
-from reportlab.pdfbase.pdfdoc import PDFDictionary, PDFStream
-from reportlab.pdfbase.ttfonts import TTFError, TTFont
-from reportlab.pdfgen.canvas import Canvas
+import pydyf  # type: ignore[import-untyped]
 
-from mottle.errors import InputError
 from mottle.export.output import Output
 from mottle.export.paths import by_polygon, spelled
+from mottle.export.pdf_font import PdfFont
 from mottle.export.pictures import xmp
-from mottle.inputs.lettering import load_font
-from mottle.render.sheet import Label, Sheet
-
-# Fonts that every PDF reader supplies, by the legacy encoding whose letters they cover.
-_EAST_ASIAN = {"cp932": "HeiseiKakuGo-W5", "gbk": "STSong-Light", "euc-kr": "HYGothic-Medium"}
+from mottle.inputs.shaping import EM
+from mottle.render.palette import Colour
+from mottle.render.sheet import Sheet
 
 
 def write(output: Output, recipe: str, file: BinaryIO) -> None:
     """Write a page for each sheet."""
-    canvas = Canvas(file, invariant=True)
-    canvas.setCreator("Mottle")
-    canvas.setAuthor("")
-    kind = PDFDictionary({"Type": "/Metadata", "Subtype": "/XML"})
-    canvas.setCatalogEntry("Metadata", PDFStream(kind, xmp(recipe), filters=[]))
+    document, font, resources = pydyf.PDF(), PdfFont(), pydyf.Dictionary()
+    document.add_object(resources)
+    # In hexadecimal, no title can be taken for PDF syntax or for a recipe's token.
+    title = f"<FEFF{output.sheets[0].title.encode('utf-16-be').hex()}>"
+    document.info.update(Title=title, Creator="(Mottle)")
+    if recipe:
+        metadata = pydyf.Stream([xmp(recipe)], {"Type": "/Metadata", "Subtype": "/XML"})
+        document.add_object(metadata)
+        document.catalog["Metadata"] = metadata.reference
     for sheet in output.sheets:
-        _draw(canvas, sheet)
-        canvas.showPage()
-    canvas.save()
+        points = sheet.pixel_mm * 72 / 25.4
+        # Compressed now, so that a long book is not held as plain text.
+        packed = zlib.compress("\n".join(_operators(sheet, points, font)).encode())
+        contents = pydyf.Stream([packed], {"Filter": "/FlateDecode"})
+        document.add_object(contents)
+        page = {
+            "Type": "/Page",
+            "Parent": document.pages.reference,
+            "MediaBox": pydyf.Array([0, 0, *(side * points for side in sheet.size)]),
+            "Resources": resources.reference,
+            "Contents": contents.reference,
+        }
+        document.add_page(pydyf.Dictionary(page))
+    if any(sheet.labels for sheet in output.sheets):
+        resources["Font"] = pydyf.Dictionary({"Title": font.embed(document)})
+    document.write(file, version="1.4")
 
 
-def _draw(canvas: Any, sheet: Sheet) -> None:
-    (width, height), points = sheet.size, sheet.pixel_mm * 72 / 25.4
-    canvas.setPageSize((width * points, height * points))
-    if sheet.background not in (None, (255, 255, 255)):
-        canvas.setFillColorRGB(*(channel / 255 for channel in sheet.background or ()))
-        canvas.rect(0, 0, width * points, height * points, stroke=0, fill=1)
-    canvas.saveState()
-    canvas.addLiteral(f"{points:.9f} 0 0 {-points:.9f} 0 {height * points:.5f} cm 1 J 1 j")
+def _operators(sheet: Sheet, points: float, font: PdfFont) -> Iterator[str]:
+    width, height = sheet.size
+    yield f"q {points:.9f} 0 0 {-points:.9f} 0 {height * points:.5f} cm 1 J 1 j"
+    if sheet.background and sheet.background != (255, 255, 255):
+        yield f"{_rgb(sheet.background)} rg 0 0 {width:.5f} {height:.5f} re f"
     for layer in sheet.layers:
-        colour = " ".join(f"{channel / 255:.4f}" for channel in layer.colour)
-        canvas.addLiteral(f"{colour} rg {colour} RG {layer.pen or 0:.4f} w")
+        yield f"{_rgb(layer.colour)} rg {_rgb(layer.colour)} RG {layer.pen or 0:.4f} w"
         for paths in by_polygon(layer.paths) if layer.pen is None else [layer.paths]:
             drawn = "".join(spelled(path, "{} m\n", "{} l\n", "h\n") for path in paths)
-            canvas.addLiteral(drawn + ("f*" if layer.pen is None else "S"))
-    canvas.restoreState()
+            yield drawn + ("f*" if layer.pen is None else "S")
+    yield "Q"
     for label in sheet.labels:
-        canvas.setFont(font_for(label), label.size * points)
-        canvas.setFillColorRGB(*(channel / 255 for channel in label.colour))
-        canvas.drawCentredString(label.x * points, (height - label.y) * points, label.text)
+        left = label.x - label.line.width / EM * label.size / 2
+        yield f"BT {_rgb(label.colour)} rg /Title {label.size * points:.5f} Tf"
+        yield f"{left * points:.5f} {(height - label.y) * points:.5f} Td"
+        yield f"{font.encode(label.line, label.face)} Tj ET"
 
 
-def font_for(label: Label) -> str:
-    """The name of a registered font that has all the label's letters."""
-    try:
-        path = str(load_font(label.text, label.font).path)
-    except InputError:
-        for encoding, name in () if label.font else _EAST_ASIAN.items():
-            if label.text.encode(encoding, "ignore").decode(encoding) == label.text:
-                pdfmetrics.registerFont(UnicodeCIDFont(name))
-                return name
-        raise
-    if path not in pdfmetrics.getRegisteredFontNames():
-        try:
-            pdfmetrics.registerFont(TTFont(path, path))
-        except TTFError:
-            raise InputError(
-                f"The font {label.font} cannot go in a PDF. Use a .ttf font."
-            ) from None
-    return path
+def _rgb(colour: Colour) -> str:
+    return " ".join(f"{channel / 255:.4f}" for channel in colour)

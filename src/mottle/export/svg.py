@@ -1,13 +1,16 @@
 """SVG. Its units are the picture's pixels, and its width and height are real."""
 
+import base64
+import hashlib
+import re
 from typing import BinaryIO
 from xml.sax.saxutils import escape
 
 from mottle.export.output import Output
 from mottle.export.paths import by_polygon, spelled
-from mottle.recipe_text import tokens
+from mottle.recipe_text import EMBEDDED_KEY, tokens
 from mottle.render.palette import Colour
-from mottle.render.sheet import PIXEL_MM, Layer
+from mottle.render.sheet import PIXEL_MM, Label, Layer
 
 
 def write(output: Output, recipe: str, file: BinaryIO) -> None:
@@ -30,12 +33,8 @@ def write(output: Output, recipe: str, file: BinaryIO) -> None:
         )
     for layer in sheet.layers:
         lines += _group(layer)
-    lines += [
-        f'<text x="{label.x:.2f}" y="{label.y:.2f}" font-size="{label.size:.2f}" '
-        f'font-family="DejaVu Sans, Verdana, sans-serif" font-weight="bold" text-anchor="middle" '
-        f'fill="{_hex(label.colour)}">{escape(label.text)}</text>'
-        for label in sheet.labels
-    ]
+    for label in sheet.labels:
+        lines += _text(label)
     file.writelines(f"{line}\n".encode() for line in [*lines, "</svg>"])
 
 
@@ -51,6 +50,27 @@ def _group(layer: Layer) -> list[str]:
         elements = [[path] for path in layer.paths]
     drawn = ("".join(spelled(path, "M{}", "L{}", "Z") for path in paths) for paths in elements)
     return [f'<g id="{layer.name}" {style}>', *(f'<path d="{d}"/>' for d in drawn), "</g>"]
+
+
+def _text(label: Label) -> list[str]:
+    """The label with its font. Editors that ignore that find an installed one by its name."""
+    from mottle.inputs import bidi, fonts
+
+    font = label.font or fonts.subset(label.text, label.face)
+    text = bidi.without_embeddings(label.text)
+    family, weight = fonts.family_and_weight(font)
+    family = re.sub(r"[^\w .-]", "", family)
+    # Named by its content, since the SVGs in one web page share their fonts.
+    name = f"mottle-{hashlib.sha256(font).hexdigest()[:8]}"
+    words = escape(text, {f"{EMBEDDED_KEY}:": f"{EMBEDDED_KEY}&#58;"})  # A title is not a token.
+    return [
+        f"<style>@font-face{{font-family:{name};font-weight:{weight};"
+        f"src:url(data:font/sfnt;base64,{base64.b64encode(font).decode()})}}</style>",
+        f'<text x="{label.x:.2f}" y="{label.y:.2f}" font-size="{label.size:.6g}" '
+        f"""font-family="{name}, '{family}', sans-serif" font-weight="{weight}" """
+        f'direction="{"rtl" if bidi.is_right_to_left(text) else "ltr"}" text-anchor="middle" '
+        f'text-rendering="geometricPrecision" fill="{_hex(label.colour)}">{words}</text>',
+    ]
 
 
 def _hex(colour: Colour) -> str:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
-from unicodedata import east_asian_width
 
 import numpy as np
 import shapely
@@ -13,7 +11,7 @@ from mottle.mazes.gates import Gate
 from mottle.mazes.measures import CORRIDOR
 from mottle.mazes.recipe import MazeRecipe
 from mottle.render.outline import Shape, moved, rings
-from mottle.render.palette import ends
+from mottle.render.palette import Colour, ends
 from mottle.render.sheet import Label, Layer, Sheet
 
 _KEY_COLOUR = (226, 50, 60)
@@ -21,7 +19,7 @@ _ARROW = [(0, -0.13), (0.7, -0.13), (0.7, -0.42), (1.35, 0), (0.7, 0.42), (0.7, 
 
 
 def puzzle_sheet(
-    recipe: MazeRecipe, puzzle: Puzzle, heading: str, solved: bool, font: str | Path | None
+    recipe: MazeRecipe, puzzle: Puzzle, heading: str, solved: bool, font: bytes | None
 ) -> Sheet:
     """One maze. The walls are the same with or without the solution."""
     paper, ink = ends(recipe.palette)
@@ -34,20 +32,25 @@ def puzzle_sheet(
     if recipe.design.markers:
         marks = [_marker(gate, leaving) for leaving, gate in enumerate(puzzle.gates)]
         layers.append(Layer("markers", rings(moved(shapely.union_all(marks), recipe.zoom)), ink))
-    labels = []
-    if heading:
-        ems = sum(
-            1 if east_asian_width(letter) in "WF" or letter.isupper() else 0.68
-            for letter in heading
-        )
-        size = min(0.5 * recipe.heading, 0.88 * recipe.size[0] / ems)
-        baseline = recipe.margin + 0.5 * recipe.heading - CORRIDOR * recipe.zoom
-        labels.append(Label(heading, recipe.size[0] / 2, baseline, size, ink, font))
-    return Sheet(recipe.paper, recipe.pixel_mm, paper, layers, labels)
+    labels = [_heading(recipe, heading, ink, font)] if heading else []
+    title = recipe.design.title or ("Mazes" if recipe.design.count > 1 else "Maze")
+    return Sheet(recipe.paper, recipe.pixel_mm, paper, layers, labels, title)
+
+
+def _heading(recipe: MazeRecipe, text: str, ink: Colour, font: bytes | None) -> Label:
+    """As large as its band allows, or smaller if its letters need that to stay on the page."""
+    from mottle.inputs.shaping import EM
+
+    baseline = recipe.margin + 0.5 * recipe.heading - CORRIDOR * recipe.zoom
+    label = Label(text, recipe.size[0] / 2, baseline, 0.5 * recipe.heading, ink, font)
+    left, _, right, top = label.line.bounds()
+    span = 2 * max(label.line.width / 2 - left, right - label.line.width / 2)
+    fit = EM * min(0.88 * recipe.size[0] / max(span, 1), baseline / max(top, 1))
+    return replace(label, size=min(label.size, fit))
 
 
 def book_sheets(
-    recipe: MazeRecipe, puzzles: Sequence[Puzzle], font: str | Path | None
+    recipe: MazeRecipe, puzzles: Sequence[Puzzle], font: bytes | None
 ) -> Iterator[Sheet]:
     """A page a puzzle, and then the keys, four to a page. A solved book is only the keys."""
     title = recipe.design.title

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from mottle.render.network import Points
 from mottle.render.palette import Colour
+
+if TYPE_CHECKING:
+    from mottle.inputs.shaping import Line
 
 PIXEL_MM = 25.4 / 96
 """The size of a pixel when no real size is given, as in CSS."""
@@ -35,7 +38,22 @@ class Label:
     y: float
     size: float
     colour: Colour = (0, 0, 0)
-    font: str | Path | None = None
+    font: bytes | None = None
+    """A font's file, or None for the default font."""
+
+    @cached_property
+    def face(self) -> bytes:
+        """The file of the font that it is drawn in, which is checked to have its letters."""
+        from mottle.inputs.fonts import font_for
+
+        return font_for(self.text, self.font)
+
+    @cached_property
+    def line(self) -> "Line":
+        """Its glyphs."""
+        from mottle.inputs.shaping import shape
+
+        return shape(self.text, self.face)
 
 
 @dataclass(frozen=True)
@@ -47,13 +65,15 @@ class Sheet:
     background: Colour | None
     layers: Sequence[Layer]
     labels: Sequence[Label] = ()
+    title: str = "Mottle pattern"
+    """What a reader's window calls the document."""
 
 
 def rasterise(sheet: Sheet) -> Image.Image:
     """The sheet as an anti-aliased picture."""
     import shapely
 
-    from mottle.inputs.lettering import load_font
+    from mottle.inputs.glyphs import Lettered
     from mottle.render.outline import covered, rings
 
     size = round(sheet.size[0]), round(sheet.size[1])
@@ -66,6 +86,6 @@ def rasterise(sheet: Sheet) -> Image.Image:
             ink: NDArray[Any] = (strip * 255 + 0.5).astype(np.uint8)
             picture.paste(layer.colour, (0, rows.start), Image.fromarray(ink))
     for label in sheet.labels:
-        font = load_font(label.text, label.font).font_variant(size=max(1, label.size))
-        ImageDraw.Draw(picture).text((label.x, label.y), label.text, label.colour, font, "ms")
+        line = Lettered(label.text, label.face, label.size)
+        line.draw_centred(picture, label.x, label.y, label.colour)
     return picture
