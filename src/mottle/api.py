@@ -71,9 +71,13 @@ def prepare(kind: Kind, request: Request) -> Job | MazeJob:
             )
             request = replace(native, stored=request.stored | native.stored, also_read=request.path)
         return plan(kind, request)
+    from mottle.inputs.fonts import title_font
     from mottle.mazes.plan import plan_maze
 
-    return MazeJob(plan_maze(request), request.sources(kind.inputs), request.flags.get("font"))
+    recipe = plan_maze(request)
+    heading = recipe.design.title + ": 0123456789" * (recipe.design.count > 1)
+    font = title_font(heading, request.flags.get("font")) if heading else None
+    return MazeJob(recipe, request.sources(kind.inputs), font)
 
 
 def carry_out(

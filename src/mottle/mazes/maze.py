@@ -32,7 +32,7 @@ class Maze:
     recipe: MazeRecipe
     puzzles: tuple[Puzzle, ...]
     sources: tuple[Path, ...] = ()
-    font: str | Path | None = None
+    font: bytes | None = None
 
     status = "verified"
 

@@ -83,4 +83,4 @@ class MazeJob:
 
     recipe: MazeRecipe
     sources: tuple[Path, ...] = ()
-    font: str | Path | None = None
+    font: bytes | None = None
