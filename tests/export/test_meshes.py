@@ -1,3 +1,6 @@
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
 import numpy as np
 import pytest
 import trimesh
@@ -67,3 +70,14 @@ def test_a_roller_has_no_seam_and_reads_from_outside(texture, tones):
     x, y, z = sound("b.stl").vertices.T
     raised_low = (np.hypot(x, y) > 17) & (z < 25)
     assert 0 < np.arctan2(y, x)[raised_low].min() < np.arctan2(y, x)[raised_low].max() < 2.2
+
+
+def test_a_3mf_asks_editors_to_keep_its_recipe(cells):
+    cells.save("a.3mf")
+    with ZipFile("a.3mf") as package:
+        links = ElementTree.fromstring(package.read("_rels/.rels"))
+        assert package.read("Metadata/recipe.txt").startswith(b"mottle-recipe:")
+    assert {link.get("Target"): link.get("Type") for link in links} == {
+        "/3D/3dmodel.model": "http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel",
+        "/Metadata/recipe.txt": "http://schemas.openxmlformats.org/package/2006/relationships/mustpreserve",
+    }

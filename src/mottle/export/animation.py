@@ -15,6 +15,9 @@ from mottle.recipe_text import tokens
 _GIF_BLOCK = 240
 """A token of this much data fills one 255-byte block of a GIF comment, and so stays whole."""
 
+_BT709, _SRGB_TRANSFER, _LIMITED_RANGE = 1, 13, 1
+"""FFmpeg's numbers for colour tags. Frames are sRGB, which has the primaries of BT.709."""
+
 
 def _held_frames(output: Output) -> tuple[int, Iterator[Image.Image]]:
     return output.artwork.frames(
@@ -61,7 +64,7 @@ def webp(output: Output, recipe: str, file: BinaryIO) -> None:
         duration=durations,
         quality=88,
         method=2,
-        xmp=xmp(recipe),
+        xmp=xmp(recipe) if recipe else b"",
     )
 
 
@@ -70,14 +73,21 @@ def mp4(output: Output, recipe: str, file: BinaryIO) -> None:
     import av
 
     width, height = output.size
-    with av.open(file, "w", "mp4") as film:
-        film.metadata["comment"] = " ".join(tokens(recipe))
+    # Faststart moves the index to the front, for which FFmpeg must open the file by its name.
+    with av.open(f"file:{file.name}", "w", "mp4", {"movflags": "+faststart"}) as film:
+        if recipe:
+            film.metadata["comment"] = " ".join(tokens(recipe))
         rate = Fraction(output.finish.fps).limit_denominator(1001)
         stream = film.add_stream("libx264", rate, {"crf": "18", "preset": "fast"})
         stream.width, stream.height = width + width % 2, height + height % 2
         stream.pix_fmt = "yuv420p"
-        stream.codec_context.colorspace = 6  # BT.601, as converted. Untagged HD plays as BT.709.
+        codec = stream.codec_context
+        codec.color_primaries, codec.color_trc = _BT709, _SRGB_TRANSFER
+        codec.colorspace, codec.color_range = _BT709, _LIMITED_RANGE
         for frame in output.artwork.frames(output.finish.frames, 10**6)[1]:
             even = np.pad(np.asarray(frame), ((0, height % 2), (0, width % 2), (0, 0)), "edge")
-            film.mux(stream.encode(av.VideoFrame.from_ndarray(even, "rgb24")))
+            converted = av.VideoFrame.from_ndarray(even, "rgb24").reformat(
+                format="yuv420p", dst_colorspace=_BT709, dst_color_range=_LIMITED_RANGE
+            )
+            film.mux(stream.encode(converted))
         film.mux(stream.encode())

@@ -16,17 +16,23 @@ _LEAST_SAMPLES, _MOST_SAMPLES = 400**2, 900**2
 _BATCH = 50_000
 
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
-_PARTS = {
-    "[Content_Types].xml": f'<Types xmlns="{_PACKAGE}/content-types">'
+_CONTENT_TYPES = (
+    f'<Types xmlns="{_PACKAGE}/content-types">'
     '<Default Extension="rels" '
     'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
     '<Default Extension="model" '
     'ContentType="application/vnd.ms-package.3dmanufacturing-3dmodel+xml"/>'
-    '<Default Extension="txt" ContentType="text/plain"/></Types>',
-    "_rels/.rels": f'<Relationships xmlns="{_PACKAGE}/relationships">'
+    '<Default Extension="txt" ContentType="text/plain"/></Types>'
+)
+_MODEL_LINK = (
     '<Relationship Id="model" Target="/3D/3dmodel.model" '
-    'Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>',
-}
+    'Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/>'
+)
+# Without this, a program that edits the model may drop the recipe.
+_RECIPE_LINK = (
+    '<Relationship Id="recipe" Target="/Metadata/recipe.txt" '
+    f'Type="{_PACKAGE}/relationships/mustpreserve"/>'
+)
 _MODEL = (
     '<?xml version="1.0" encoding="UTF-8"?><model unit="millimeter" '
     'xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">'
@@ -77,8 +83,15 @@ def stl(output: Output, _recipe: str, file: BinaryIO) -> None:
 def three_mf(output: Output, recipe: str, file: BinaryIO) -> None:
     """3MF, with the recipe in a part that is stored as it is."""
     mesh = _measured(output)
+    links = _MODEL_LINK + (_RECIPE_LINK if recipe else "")
+    parts = {
+        "[Content_Types].xml": _CONTENT_TYPES,
+        "_rels/.rels": f'<Relationships xmlns="{_PACKAGE}/relationships">{links}</Relationships>',
+    }
+    if recipe:
+        parts["Metadata/recipe.txt"] = " ".join(tokens(recipe))
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=2) as package:
-        for name, text in (_PARTS | {"Metadata/recipe.txt": " ".join(tokens(recipe))}).items():
+        for name, text in parts.items():
             package.writestr(ZipInfo(name), text)
         with package.open("3D/3dmodel.model", "w") as model:
             model.write(_MODEL.encode())
