@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mottle.api import all_kinds
-from mottle.declare import choices
+from mottle.declare import choices, flag_for
 from mottle.explore.sweep import Effort
 from mottle.export.finish import Finish
 from mottle.export.formats import FORMATS
@@ -24,7 +24,7 @@ underscores. Every command also takes `-o FILE` (repeatable), `--json` and `--qu
 def table(model):
     lines = ["| Flag | Default | Values | Meaning |", "|---|---|---|---|"]
     for name, field in model.model_fields.items():
-        flag = field.json_schema_extra["flag"] or f"--{name.replace('_', '-')}"
+        flag = flag_for(name, field)
         limits = [
             f"{sign} {getattr(one, key):g}"
             for one in field.metadata

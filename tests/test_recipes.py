@@ -1,3 +1,4 @@
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from PIL import Image
 
 from mottle import GrayScott, grow
+from mottle.inputs.fonts import bundled_fonts
 
 SMALL = "gray-scott --size 90x70 --seed 5"
 
@@ -68,7 +70,7 @@ def test_a_recipe_typed_on_windows():
     ("line", "cause"),
     [
         ("fead = 0.03", "Did you mean 'feed'"),
-        ("format_version = 2", "Upgrade"),
+        ("format_version = 3", "Upgrade"),
         ("feed = nan", "finite"),
         ("feed = true", "cannot be true"),
         ("feed = 0,03", "line 2"),
@@ -95,3 +97,58 @@ def test_a_state_that_contradicts_its_recipe_is_refused(cli):
 def test_pickles_are_never_loaded(cli):
     np.savez("p.npz", u=np.array([[{}]]), v=np.zeros((1, 1)))
     assert "cannot be read" in cli.fails("gray-scott --start p.npz")
+
+
+@pytest.mark.parametrize("flags", ["--show u --palette red,blue", "--show u", "--palette blue,red"])
+def test_a_guided_palette_stays_the_same_way_round(cli, flags):
+    Image.radial_gradient("L").save("photo.png")
+    cli(f"{SMALL} --guide photo.png --steps 200 {flags} -o a.png")
+    cli("run a.png --guide photo.png -o b.png")
+    assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
+
+
+@pytest.mark.parametrize("zoom", [2, 3, 0.5])
+@pytest.mark.parametrize("carrier", ["a.png", "a.npz"])
+def test_sparks_stay_in_their_cells_at_another_zoom(cli, carrier, zoom):
+    cli(f"amari --size 64 --ignite 9,50 --ignite 41.9,3 -o a.npy -o {carrier}")
+    cli(f"run {carrier} --size {int(64 * zoom)} --zoom {zoom} -o b.toml")
+    cli("run b.toml -o b.npy")
+    assert np.array_equal(np.load("a.npy"), np.load("b.npy"))
+
+
+def test_gates_stay_on_the_shape_at_another_size(cli):
+    small = cli("maze --size 300 --entrance 150,10 --exit 290,200 -o a.png")
+    large = cli(f"run a.png --size 600 --zoom {2 * small['zoom']}")
+    for gate in ("entrance", "exit"):
+        assert large[gate] == pytest.approx(np.multiply(small[gate], 2), abs=2)
+
+
+def test_an_ifs_recipe_holds_what_was_chosen_and_a_change_chooses_again(cli):
+    cli("ifs --corners 5 --size 200 -o a.toml")
+    stored = tomllib.loads(Path("a.toml").read_text())
+    assert (stored["batch"], round(stored["ratio"], 6)) == (16_000, 0.618034)
+    changed = grow("a.toml", corners=6, size=400).system
+    assert (changed.batch, round(changed.ratio, 6)) == (64_000, 0.666667)
+    Path("a.toml").write_text(Path("a.toml").read_text().replace("16000", "77", 1))
+    assert grow("a.toml", size=400).system.batch == 77
+
+
+def test_an_edited_rle_opens_as_its_cells(cli):
+    cli("life --start 3o! --steps 2 -o a.rle")
+    text = Path("a.rle").read_text()
+    Path("a.rle").write_bytes(f"#N Mine\n{text}".replace("\n", "\r\n").encode())
+    assert cli("run a.rle")["steps"] == 2
+    Path("a.rle").write_text(text.replace("3o!", "2o$2o!"))
+    _, figures, said = cli.attempt("run a.rle --json")
+    assert ('"population": 4' in figures, "was edited" in said) == (True, True)
+
+
+@pytest.mark.parametrize("carrier", ["a.png", "a.pdf", "a.toml"])
+def test_a_title_keeps_its_font(cli, carrier):
+    serif = bundled_fonts() / "DejaVuSerif.ttf"
+    cli(f"maze --size 200 --seed 1 --title Ada --font {serif} -o first.png -o {carrier}")
+    cli("maze --size 200 --seed 1 --title Ada -o plain.png")
+    cli(f"run {carrier} -o again.png")
+    assert np.array_equal(pixels("first.png"), pixels("again.png"))
+    assert not np.array_equal(pixels("first.png"), pixels("plain.png"))
+    assert "--font" in cli.fails(f"run {carrier} --title Bob")

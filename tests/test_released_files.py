@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import mottle
 
@@ -39,3 +40,29 @@ def test_a_maze_regrows():
     figures = mottle.grow(FIXTURES / "maze.toml").summary()
     assert figures.pop("solution_ratio") == pytest.approx(expected.pop("solution_ratio"), rel=0.02)
     assert expected.items() <= figures.items()
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FIXTURES.glob("pictures/*.png")), ids=lambda path: path.stem
+)
+def test_a_picture_regrows_and_so_does_its_copy(path):
+    mottle.grow(path).save("again.png", "again.toml")
+    mottle.grow("again.toml").save("third.png", depth=16 if "deep" in path.stem else 8)
+    for copy in ("again.png", "third.png"):
+        assert Image.open(copy).tobytes() == Image.open(path).tobytes()
+
+
+@pytest.mark.parametrize(("name", "size"), [("bare", (300, 200)), ("unturned", (201, 302))])
+def test_a_page_keeps_the_size_that_it_had(name, size):
+    recipe = mottle.grow(FIXTURES / f"pictures/{name}-page.toml").recipe
+    assert (recipe.size, recipe.design.arithmetic) == (size, "native")
+
+
+@pytest.mark.parametrize(("name", "steps", "edit"), [("b0.rle", 7, "!"), ("fern.ifs", 100, "0.85")])
+def test_a_pattern_file_regrows_unless_it_was_edited(name, steps, edit):
+    assert mottle.grow(FIXTURES / "pictures" / name).recipe.size[0] < 50
+    assert mottle.grow(FIXTURES / "pictures" / name).recipe.steps == steps
+    text = (FIXTURES / "pictures" / name).read_text()
+    Path(name).write_text(text.replace(edit, {"!": "b!", "0.85": "0.8"}[edit], 1))
+    with pytest.warns(mottle.MottleWarning, match="was edited"):
+        assert mottle.grow(name, steps=1).recipe.size[0] > 50

@@ -6,10 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from mottle.errors import InputError, MottleWarning, brief
-from mottle.inputs.saved import read_recipe
+from mottle.errors import InputError, MottleWarning, brief, warn
+from mottle.inputs.saved import SEAL_KEY, read_recipe, seal_of
+from mottle.inputs.text import read_text
+from mottle.limits import MAX_CELLS, MAX_RECIPE_BYTES
 from mottle.mazes.design import Design
 from mottle.mazes.recipe import MazeJob, MazeRecipe
+from mottle.migrations import migrated, version_1_text
 from mottle.pattern import Pattern, run
 from mottle.plan import Job, plan
 from mottle.recipe import Recipe
@@ -71,13 +74,9 @@ def prepare(kind: Kind, request: Request) -> Job | MazeJob:
             )
             request = replace(native, stored=request.stored | native.stored, also_read=request.path)
         return plan(kind, request)
-    from mottle.inputs.fonts import title_font
     from mottle.mazes.plan import plan_maze
 
-    recipe = plan_maze(request)
-    heading = recipe.design.title + ": 0123456789" * (recipe.design.count > 1)
-    font = title_font(heading, request.flags.get("font")) if heading else None
-    return MazeJob(recipe, request.sources(kind.inputs), font)
+    return MazeJob(plan_maze(request), request.sources(kind.inputs))
 
 
 def carry_out(
@@ -90,7 +89,7 @@ def carry_out(
         return run(job, machine, progress)
     from mottle.mazes.maze import Maze, build_all
 
-    return Maze(job.recipe, build_all(job.recipe, machine.cores, progress), job.sources, job.font)
+    return Maze(job.recipe, build_all(job.recipe, machine.cores, progress), job.sources)
 
 
 def all_kinds() -> list[Kind]:
@@ -106,7 +105,11 @@ def kind_named(name: object) -> Kind:
 def open_source(source: object, flags: dict[str, Any]) -> tuple[Kind, Request]:
     """Which system a source is for, and what it asks together with the flags."""
     if isinstance(source, System):
-        return type(source), Request(source.given() | flags, {})
+        fields, given = type(source).model_fields, source.given()
+        passive = [
+            name for name in given.keys() - flags.keys() if given[name] == fields[name].default
+        ]
+        return type(source), Request(given | flags, {}, passive=passive)
     if isinstance(source, Recipe | MazeRecipe):
         stored, path = source.values(), None
     elif not isinstance(source, str | os.PathLike):
@@ -118,10 +121,29 @@ def open_source(source: object, flags: dict[str, Any]) -> tuple[Kind, Request]:
         owners = [kind for kind in all_systems().values() if path.suffix.lower() in kind.suffixes]
         if not (stored := read_recipe(path, optional=bool(owners))):
             return open_native(owners[0], path, flags)
+        try:
+            stored = migrated(stored, path.suffix.lower())
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        if owners and _was_edited(owners[0], path, stored):
+            warn(f"{path} was edited after it was written, so its pattern is used, not its recipe.")
+            return open_native(owners[0], path, flags)
     return kind_named(stored.pop("system")), Request(flags, stored, path)
+
+
+def _was_edited(kind: type[System], path: Path, stored: dict[str, Any]) -> bool:
+    """Whether a pattern file no longer holds what the recipe in its comments grows."""
+    text = read_text(path, MAX_RECIPE_BYTES + MAX_CELLS)
+    if SEAL_KEY in text:
+        return seal_of(text) not in text
+    request = Request({}, only(stored, stored.keys() - {"system"}), path)
+    grown = run(plan(kind, request), Machine())
+    return seal_of(text) != seal_of(version_1_text(grown.system, grown.state))
 
 
 def open_native(kind: type[System], path: Path, flags: dict[str, Any]) -> tuple[Kind, Request]:
     """A file in a system's own format, such as RLE, whether or not it also carries a recipe."""
+    if flags.get("entry") is not None and "entries" not in vars(kind):
+        raise InputError(f"{path} holds one pattern. Leave out --entry.")
     stored = kind.read(path, flags.get("entry"))
     return kind, Request(only(flags, flags.keys() - {"entry"}), stored, path)

@@ -9,6 +9,8 @@ from pydantic import Field
 
 from mottle.declare import Declared, parameter
 
+_BOX = 256
+
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
@@ -26,11 +28,20 @@ class Stroke(Declared):
         covered = np.zeros(shape, bool)
         line = np.floor(self.points)[:, ::-1] - corner
         for a, b in pairwise([line[0], *line]):
-            low = (np.minimum(a, b) - self.radius).clip(0, shape).astype(int)
-            high = (np.maximum(a, b) + self.radius + 1).clip(0, shape).astype(int)
-            y, x = np.ogrid[low[0] : high[0], low[1] : high[1]]
             dy, dx = b - a
-            along = (((y - a[0]) * dy + (x - a[1]) * dx) / max(dy * dy + dx * dx, 1)).clip(0, 1)
-            near = (y - a[0] - along * dy) ** 2 + (x - a[1] - along * dx) ** 2 <= self.radius**2
-            covered[low[0] : high[0], low[1] : high[1]] |= near
+            for rows, columns in self._boxes(a, b, shape):
+                y, x = np.ogrid[rows, columns]
+                along = (((y - a[0]) * dy + (x - a[1]) * dx) / max(dy * dy + dx * dx, 1)).clip(0, 1)
+                gap = (y - a[0] - along * dy) ** 2 + (x - a[1] - along * dx) ** 2
+                covered[rows, columns] |= gap <= self.radius**2
         return covered
+
+    def _boxes(
+        self, a: NDArray[np.float64], b: NDArray[np.float64], shape: tuple[int, ...]
+    ) -> list[tuple[slice, slice]]:
+        """Small boxes along a segment, so that a long diagonal costs its length, not its area."""
+        stops = np.linspace(a, b, 2 + int(np.abs(b - a).max() // _BOX))
+        low = (np.minimum(stops[:-1], stops[1:]) - self.radius - 1).clip(0, shape).astype(int)
+        high = (np.maximum(stops[:-1], stops[1:]) + self.radius + 2).clip(0, shape).astype(int)
+        boxes = np.hstack([low, high])[(low < high).all(axis=1)].tolist()
+        return [(slice(top, bottom), slice(left, right)) for top, left, bottom, right in boxes]

@@ -1,10 +1,12 @@
 """Declare a parameter once; flags, recipe keys, validation and help all come from that."""
 
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Any, Literal, Self, cast, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic.fields import FieldInfo
 
 from mottle.errors import InputError, brief, unknown
+from mottle.numerals import number
 
 Rivals = tuple[tuple[str, str], ...]
 """Pairs of names that set the same thing. The one given later replaces the other."""
@@ -17,11 +19,33 @@ def parameter(
     slider: tuple[float, float] | None = None,
     metavar: str | None = None,
     flag: str | None = None,
+    shows_in: Literal["colours", "drawing"] | None = None,
+    pixels: bool = False,
     **limits: Any,
 ) -> Any:
-    """A field with its line of help, hard limits (`ge`, `gt`, `le`) and useful range."""
-    extra: dict[str, Any] = {"slider": slider, "metavar": metavar, "flag": flag}
-    return Field(default, description=about, json_schema_extra=extra, **limits)
+    """A field with its line of help, hard limits (`ge`, `gt`, `le`) and useful range.
+
+    `shows_in` marks one that only matters to files with colours, or to those that draw a page.
+    `pixels` marks places in the picture, which move with it when a recipe is regrown larger.
+    """
+    extra = {
+        "slider": slider,
+        "metavar": metavar,
+        "flag": flag,
+        "shows_in": shows_in,
+        "pixels": pixels,
+    }
+    return Field(default, description=about, json_schema_extra=cast(Any, extra), **limits)
+
+
+def detail(field: FieldInfo, key: str) -> Any:
+    """One of the keywords that `parameter` was given."""
+    return cast(Any, field.json_schema_extra or {}).get(key)
+
+
+def flag_for(name: str, field: FieldInfo | None = None) -> str:
+    """How the command line spells an option."""
+    return (field and detail(field, "flag")) or f"--{name.replace('_', '-')}"
 
 
 class Declared(BaseModel):
@@ -40,12 +64,19 @@ class Declared(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
-        kind = cls.model_fields[str(info.field_name)].annotation
-        if isinstance(value, bool) and bool not in (kind, *get_args(kind)):
-            raise InputError(f"{info.field_name} cannot be {str(value).lower()}.")
-        if isinstance(value, str):
-            return {str(choice): choice for choice in choices(kind)}.get(value.lower(), value)
-        return value
+        name = str(info.field_name)
+        field = cls.model_fields[name]
+        kinds = (field.annotation, *get_args(field.annotation))
+        if isinstance(value, bool) and bool not in kinds:
+            raise InputError(f"{name} cannot be {str(value).lower()}.")
+        if not isinstance(value, str):
+            return value
+        if named := {str(choice): choice for choice in choices(field.annotation)}:
+            return named.get(value.strip().lower(), value)
+        if get_origin(field.annotation) is tuple or not {int, float} & {*kinds}:
+            return value
+        whole, has_unit = float not in kinds, bool(detail(field, "metavar"))
+        return number(value, name, whole=whole, percent=not (whole or has_unit))
 
     def given(self) -> dict[str, Any]:
         """The values that were passed in, as opposed to left at their defaults."""

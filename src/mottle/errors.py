@@ -1,6 +1,7 @@
 """What can go wrong, in words a user can act on."""
 
 import difflib
+import warnings
 from collections.abc import Iterable
 
 
@@ -18,6 +19,11 @@ class RunError(MottleError, RuntimeError):
 
 class MottleWarning(UserWarning):
     """The result is probably not what was wanted."""
+
+
+def warn(message: str) -> None:
+    """Tell the user that the result may not be what they wanted."""
+    warnings.warn(message, MottleWarning, stacklevel=2)
 
 
 def unknown(kind: str, name: str, known: Iterable[str], way_out: str = "") -> InputError:

@@ -17,3 +17,6 @@ MAX_UPLOAD_BYTES = 32_000_000
 MAX_SWEEP_RUNS = 1_000_000
 # Pillow, and so most Python tools, refuse a PNG with more than 64 MiB of text.
 MAX_RECIPE_BYTES = 60_000_000
+MAX_RECIPE_ITEMS = 3_000_000
+MAX_STROKE_CELLS = 4096**2
+"""How much one stroke may add to the box round a pattern on the plane."""

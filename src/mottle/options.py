@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator
 from mottle.declare import Declared, parameter
 from mottle.errors import InputError, brief
 from mottle.limits import MAX_CELLS, MAX_SIDE, MAX_STEPS, MAX_ZOOM, MIN_ZOOM
+from mottle.numerals import number, numbers_in
 from mottle.render.palette import palette_text
 
 
@@ -18,10 +19,18 @@ def _width_and_height(value: Any) -> Any:
         return value, value
     if not isinstance(value, str):
         return value
-    match = re.fullmatch(r"\s*(\d{1,30})\s*(?:[x×*,]\s*(\d{1,30})\s*)?", value, re.IGNORECASE)
-    if not match:
+    text = re.sub(r"\s*(px|pixels?)\b|(?<=\d)px(?=x)", "", value[:99].lower()).strip(" ()[]")
+    if (pair := re.fullmatch(r"(\d+)\s*([,;\s])\s*(\d+)", text)) and pair[2] != ";":
+        as_one = number(text, "size", whole=True)
+        if isinstance(as_one, int) and as_one**2 <= MAX_CELLS:
+            raise InputError(
+                f"size {text} could be {as_one} or {pair[1]}x{int(pair[3])}. Write one of those."
+            )
+    words = [pair[1], pair[3]] if pair else re.split(r"[x×*]| by ", text)
+    sides = [number(word, "size", whole=True) for word in words]
+    if len(sides) > 2 or not all(isinstance(side, int) for side in sides):
         raise InputError(f"size should be pixels, as in 1920x1080 or 512; it is {brief(value)}.")
-    return match[1], match[2] or match[1]
+    return sides[0], sides[-1]
 
 
 def within_limits(size: tuple[int, int], what: str = "A picture") -> tuple[int, int]:
@@ -37,20 +46,13 @@ def within_limits(size: tuple[int, int], what: str = "A picture") -> tuple[int, 
     return size
 
 
-def numbers_in(value: Any) -> Any:
-    """The words of a typed list such as "3, 4". Anything else is passed on."""
-    return (
-        re.findall(r"[^\s,;()\[\]]+", value.replace("−", "-")) if isinstance(value, str) else value
-    )
-
-
 def fresh_seed() -> int:
     """A seed short enough to type."""
     return secrets.randbelow(10**9)
 
 
 Size = Annotated[tuple[int, int], BeforeValidator(_width_and_height), AfterValidator(within_limits)]
-Point = Annotated[tuple[float, float], BeforeValidator(numbers_in)]
+Point = Annotated[tuple[float, float], BeforeValidator(lambda xy: numbers_in(xy, "point", [2]))]
 Palette = Annotated[str, BeforeValidator(palette_text)]
 
 
@@ -71,5 +73,8 @@ class Options(Declared):
         None, "Fixes every random choice. Without it, a fresh one is recorded.", ge=0, le=2**63 - 1
     )
     palette: Palette = parameter(
-        "ink", "A name from `mottle palettes`, or colours separated by commas.", metavar="NAME"
+        "ink",
+        "A name from `mottle palettes`, or colours separated by commas.",
+        metavar="NAME",
+        shows_in="colours",
     )

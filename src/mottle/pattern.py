@@ -11,18 +11,15 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mottle import export
-from mottle.errors import InputError
-from mottle.export.artwork import Promise, TileMap
-from mottle.limits import MAX_TILES
+from mottle.errors import InputError, RunError
+from mottle.export.artwork import Promise, TileMap, tile_size, tiles_refusal
 from mottle.plan import Job
-from mottle.recipe import Recipe
+from mottle.recipe import MOST_FRAMES, Recipe
 from mottle.render.palette import ends
 from mottle.render.raster import Floats, paint, scaled
 from mottle.render.sheet import PIXEL_MM, Layer, Sheet
 from mottle.run import Progress, Run
 from mottle.system import Machine, Report, State, System, savable, spanning
-
-_FRAMES = {"tones": 100, "shapes": 100, "cells": 301}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,7 +50,18 @@ class Pattern:
     @cached_property
     def report(self) -> Report:
         """How the run ended."""
-        return self.system.report(self.state)
+        report = self.system.report(self.state)
+        for name, array in self.state.items():
+            values = np.asarray(array)
+            if (
+                values.dtype.kind in "fc"
+                and values.size
+                and not np.isfinite([values.min(), values.max()]).all()
+            ):
+                raise RunError(
+                    f"The run blew up: {name} is no longer finite. Try other parameters."
+                )
+        return report
 
     @property
     def status(self) -> str:
@@ -114,9 +122,8 @@ class Pattern:
     def promise(self) -> Promise:
         return self.recipe.promise
 
-    @property
-    def recipe_text(self) -> str:
-        return self.recipe.text
+    def recipe_text(self, whole: bool) -> str:
+        return self.recipe.text if whole else self.recipe.shared_text
 
     @property
     def wraps(self) -> bool:
@@ -125,6 +132,9 @@ class Pattern:
     @property
     def level(self) -> float:
         return self.system.level
+
+    def figures_with(self, shape: Any) -> dict[str, Any]:
+        return {}
 
     def heights(self, size: tuple[int, int]) -> Iterator[tuple[slice, Floats]]:
         return scaled(self.field, size, look=self.system.look, wrap=self.wraps)
@@ -146,7 +156,7 @@ class Pattern:
 
     def frames(self, count: int | None, most: int) -> tuple[int, Iterator[Image.Image]]:
         recipe, steps = self.recipe, self.recipe.steps
-        count = count or max(2, min(steps + 1, _FRAMES[self.system.look], most))
+        count = count or max(2, min(steps + 1, MOST_FRAMES[self.system.look], most))
         time, spare = np.linspace(0, 1, count), max(0, steps - count + 1)
         stops = (
             np.rint((steps - spare) * time + spare * time**self.system.pace).astype(int).tolist()
@@ -172,20 +182,11 @@ class Pattern:
 
     def tile_map(self, threshold: float, columns: int | None) -> TileMap:
         field: NDArray[Any] = self.array if self.system.look == "cells" else self.field
-        size = (
-            field.shape[::-1]
-            if not columns
-            else (columns, max(1, round(columns * len(field) / field.shape[1])))
-        )
-        if size[0] * size[1] > MAX_TILES:
-            raise InputError("A game map is limited to the area of 4096x4096 tiles. Use --tiles.")
-        if self.system.look == "cells" and size != field.shape[::-1]:
-            raise InputError(
-                "An automaton's tiles are its cells. Set --size and --zoom, not --tiles."
-            )
+        if reason := tiles_refusal(field.shape, columns, self.system.look == "cells"):
+            raise InputError(f"Cannot write the map: {reason}.")
         if self.system.look == "cells":
             return TileMap(field)
-        strips = scaled(field, size, look="tones", wrap=self.wraps)
+        strips = scaled(field, tile_size(field.shape, columns), look="tones", wrap=self.wraps)
         return TileMap(np.concatenate([strip > threshold for _, strip in strips]).view(np.uint8))
 
     def own_text(self, comments: list[str]) -> str:

@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from mottle.declare import detail
 from mottle.errors import InputError, brief
-from mottle.inputs import Grid
+from mottle.inputs import Grid, Value
 from mottle.inputs.arrays import read_npz
 from mottle.inputs.gather import natural_size, on_grid
-from mottle.limits import MAX_RECIPE_BYTES, MAX_ZOOM, MIN_ZOOM
+from mottle.limits import MAX_CELLS, MAX_RECIPE_BYTES, MAX_ZOOM, MIN_ZOOM
+from mottle.memory import bytes_needed, require_memory
 from mottle.options import Options, fresh_seed, within_limits
 from mottle.recipe import Event, Recipe, grid_shape
-from mottle.request import Request, gather_inputs, only
+from mottle.request import Request, Values, only
 from mottle.system import State, System
 
 SizeCheck = Callable[[tuple[int, int], float], None]
@@ -42,54 +44,92 @@ def plan(kind: type[System], request: Request, check_size: SizeCheck | None = No
 
 
 def _afresh(kind: type[System], request: Request, check_size: SizeCheck | None = None) -> Job:
-    values = request.merged(
-        kind, [*kind.model_fields, *Options.model_fields, "events", "auto_steps"]
-    )
-    flagged = {key for key, value in request.flags.items() if value is not None}
-    if "steps" in flagged:
-        values.pop("auto_steps", None)
-    elif values.get("auto_steps") and flagged - {"palette"}:
-        values.pop("steps", None)
+    known = [*kind.model_fields, *Options.model_fields, "events", "auto"]
+    values = replace(request, flags=kind.implied(request.given)).merged(kind, known)
+    auto = _still_auto(values, request)
+    if request.given.keys() - {"palette", *request.fingerprints}:
+        values = only(values, values.keys() - auto)
     system = kind(**only(values, kind.model_fields))
-    asked, inputs = only(values, Options.model_fields), gather_inputs(values, kind.inputs)
-    defaults = system.defaults(Options(**asked), inputs)
+    asked = only(values, Options.model_fields)
+    events = _events(values.get("events", []), overridden=request.flags)
+    defaults = system.defaults(Options(**asked), inputs := request.inputs(values, kind.inputs))
     options = Options(**only(defaults, Options.model_fields) | asked)
     inputs = only(defaults, kind.inputs) | inputs
 
-    zoom = options.zoom or 1.0
-    if options.feature_size is not None:
-        probe = Grid(_PROBE_SHAPE, 0, {k: v for k, v in inputs.items() if isinstance(v, str)})
-        steps = system.default_steps(probe) if options.steps is None else options.steps
-        zoom = round(options.feature_size / system.wavelength(probe, steps), 4)
-        if not MIN_ZOOM <= zoom <= MAX_ZOOM:
-            raise InputError(f"feature_size needs a zoom of {zoom}, past the limits. Change it.")
+    zoom = _zoom(system, options, inputs)
     size = options.size or within_limits(natural_size(inputs, zoom, _DEFAULT_SIDE))
     if check_size:
         check_size(size, zoom)
-    shape = grid_shape(size, zoom)
+    seed = fresh_seed() if options.seed is None else options.seed
+    grid = Grid(grid_shape(size, zoom), seed, inputs, zoom, size)
+    require_memory(memory_for(system, grid))
     inputs = {
-        name: on_grid(name, value, kind.inputs[name], shape) for name, value in inputs.items()
+        name: on_grid(name, one, kind.inputs[name], grid.shape) for name, one in inputs.items()
     }
-    grid = Grid(shape, fresh_seed() if options.seed is None else options.seed, inputs, zoom, size)
-    system = system.fitted(grid)
-    steps = system.default_steps(grid) if options.steps is None else options.steps
-    events = _events(values.get("events", []), overridden=request.flags)
+    grid = replace(grid, inputs=inputs)
+    fitted = _in_same_cells(system, request, zoom).fitted(grid)
+    request.warn_of(fitted.idle(grid), kind)
+    steps = fitted.default_steps(grid) if options.steps is None else options.steps
     if steps is None and events:
         raise InputError("A recipe with events needs its steps.")
-    auto = options.steps is None or bool(values.get("auto_steps"))
+    auto |= {name for name, value in system if value is None and getattr(fitted, name) is not None}
+    auto |= {"steps"} if options.steps is None else set()
+    palette = fitted.suited_palette(options.palette, grid)
     recipe = Recipe(
-        system,
+        fitted,
         size,
         zoom,
         steps or 0,
-        grid.seed,
-        system.suited_palette(options.palette, grid),
+        seed,
+        palette,
         inputs,
         events,
-        auto,
+        frozenset(auto),
         request.finish,
     )
     return Job(_checked(recipe), until_rest=steps is None)
+
+
+def memory_for(system: System, grid: Grid) -> float:
+    """About the most bytes that a run takes."""
+    return bytes_needed(system.bytes_per_cell(grid), grid.shape[0] * grid.shape[1], grid.size)
+
+
+def _still_auto(values: Values, request: Request) -> set[str]:
+    """What Mottle chose for a stored recipe, less what the user has set or edited since."""
+    chosen = values.get("auto", {})
+    if not isinstance(chosen, dict):
+        raise InputError(f"auto should be a table; it is {brief(chosen)}.")
+    names = chosen.keys() & values.keys() - request.given.keys() - {"auto", "events"}
+    return {
+        name
+        for name in names
+        if isinstance(chosen[name], int | float | str) and chosen[name] == values[name]
+    }
+
+
+def _zoom(system: System, options: Options, inputs: dict[str, Value]) -> float:
+    if options.feature_size is None:
+        return options.zoom or 1.0
+    probe = Grid(_PROBE_SHAPE, 0, {k: v for k, v in inputs.items() if isinstance(v, str)})
+    steps = system.default_steps(probe) if options.steps is None else options.steps
+    zoom = round(options.feature_size / system.wavelength(probe, steps), 4)
+    if not MIN_ZOOM <= zoom <= MAX_ZOOM:
+        raise InputError(f"feature_size needs a zoom of {zoom}, past the limits. Change it.")
+    return zoom
+
+
+def _in_same_cells(system: System, request: Request, zoom: float) -> System:
+    """At another zoom, a recipe's pixels are moved to the cells that they stood for."""
+    before = request.stored.get("zoom", zoom)
+    if not isinstance(before, int | float) or before == zoom or not MIN_ZOOM <= before <= MAX_ZOOM:
+        return system
+    moved = {
+        name: [[(at // before + 0.5) * zoom for at in point] for point in getattr(system, name)]
+        for name, field in type(system).model_fields.items()
+        if detail(field, "pixels") and name not in request.given
+    }
+    return system.changed(**moved) if moved else system
 
 
 def _checked(recipe: Recipe) -> Recipe:
@@ -116,7 +156,7 @@ def _events(tables: Any, overridden: dict[str, Any]) -> tuple[Event, ...]:
 def _resumed(kind: type[System], request: Request, path: Path) -> Job:
     """With steps, go on from the saved state. Without, reuse it if the flags leave it valid."""
     saved = _afresh(kind, replace(request, flags={})).recipe
-    flags = {key: value for key, value in request.flags.items() if value is not None}
+    flags = request.given
     changes = only(flags, kind.model_fields)
     more = Options(steps=flags.pop("steps", None)).steps
     others = only(flags, flags.keys() - changes.keys())
@@ -132,16 +172,21 @@ def _resumed(kind: type[System], request: Request, path: Path) -> Job:
         )
     if changes:
         last = saved.last_system
-        values = last.changed(**changes).fitted(saved.grid).model_dump()
-        changed = {key: value for key, value in values.items() if value != getattr(last, key)}
+        later = last.changed(**only(kind.implied(changes), kind.model_fields)).fitted(saved.grid)
+        request.warn_of(
+            later.idle(saved.grid) | dict.fromkeys(kind.start_only, "once a run has begun"), kind
+        )
+        changed = {
+            key: value for key, value in later.model_dump().items() if value != getattr(last, key)
+        }
         recipe = replace(
             recipe, events=(*recipe.events, Event(step=saved.steps, parameters=changed))
         )
-    recipe = _checked(
-        replace(recipe, steps=saved.steps + (more or 0), auto_steps=saved.auto_steps and not more)
-    )
+    auto = saved.auto - {"steps"} if more else saved.auto
+    recipe = _checked(replace(recipe, steps=saved.steps + (more or 0), auto=auto))
+    room = int(memory_for(saved.system, saved.grid)) + MAX_CELLS + MAX_RECIPE_BYTES
     try:
-        state = saved.system.restore(read_npz(path), recipe.grid)
+        state = recipe.system.restore(read_npz(path, max_bytes=room), recipe.grid)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return Job(recipe, state=state, done=saved.steps)

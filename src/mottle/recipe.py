@@ -11,8 +11,12 @@ from mottle.declare import Declared, parameter
 from mottle.errors import InputError
 from mottle.export.artwork import Promise
 from mottle.inputs import Grid, Value
+from mottle.inputs.privacy import for_sharing
 from mottle.options import within_limits
 from mottle.system import System
+
+MOST_FRAMES = {"tones": 100, "shapes": 100, "cells": 301}
+"""In a film of each look, unless the user says."""
 
 
 class Event(Declared):
@@ -44,8 +48,8 @@ class Recipe:
     palette: str
     inputs: Mapping[str, Value]
     events: tuple[Event, ...] = ()
-    auto_steps: bool = False
-    """Whether Mottle chose the steps, and so should choose again if the recipe is changed."""
+    auto: frozenset[str] = frozenset()
+    """The values that Mottle chose, and so should choose again if the recipe is changed."""
 
     finish: Mapping[str, Any] = field(default_factory=dict)
     """The options that its file was saved with, which saving again starts from."""
@@ -53,9 +57,21 @@ class Recipe:
     @property
     def promise(self) -> Promise:
         """What writers can know before the run."""
-        system = self.last_system
+        system, grid = self.last_system, self.grid
         joins = getattr(system, "edges", "wrap") == "wrap" and not getattr(system, "window", None)
-        return Promise(self.size, next(iter(system.suffixes), None), joins_sideways=joins)
+        return Promise(
+            self.size,
+            next(iter(system.suffixes), None),
+            joins_sideways=joins,
+            own_obstacle=system.native_obstacle(),
+            grid=system.final_shape(grid, self.steps),
+            has_cells=system.look == "cells",
+            two_tone=system.two_tone,
+            frames=MOST_FRAMES[system.look],
+            leaves_out_inputs=any(
+                one is not self.inputs[name] for name, one in self._shared_inputs.items()
+            ),
+        )
 
     @property
     def grid(self) -> Grid:
@@ -72,15 +88,17 @@ class Recipe:
 
     def values(self) -> dict[str, Any]:
         """The recipe under the names that flags and keyword arguments use."""
-        return {
+        values = {
             "system": self.system.name,
             **self.system.model_dump(),
             "size": f"{self.size[0]}x{self.size[1]}",
             "zoom": self.zoom,
             "steps": self.steps,
-            "auto_steps": self.auto_steps or None,
             "seed": self.seed,
             "palette": self.palette,
+        }
+        return values | {
+            "auto": {name: values[name] for name in sorted(self.auto)} or None,
             **self.inputs,
             "events": [event.model_dump() for event in self.events] or None,
         }
@@ -89,6 +107,17 @@ class Recipe:
     def text(self) -> str:
         """The recipe as TOML."""
         return recipe_text.dumps(self.values())
+
+    @cached_property
+    def shared_text(self) -> str:
+        """The same without the user's photos."""
+        return recipe_text.dumps(self.values() | self._shared_inputs)
+
+    @cached_property
+    def _shared_inputs(self) -> dict[str, Any]:
+        return {
+            name: for_sharing(one, self.system.inputs[name]) for name, one in self.inputs.items()
+        }
 
 
 def grid_shape(size: tuple[int, int], zoom: float) -> tuple[int, int]:

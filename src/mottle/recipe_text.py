@@ -5,6 +5,7 @@ import re
 import tomllib
 import zlib
 from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,51 @@ import tomli_w
 from numpy.typing import NDArray
 
 from mottle.errors import InputError, brief
-from mottle.limits import MAX_CELLS, MAX_RECIPE_BYTES
+from mottle.limits import MAX_CELLS, MAX_RECIPE_BYTES, MAX_RECIPE_ITEMS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 EMBEDDED_KEY = "mottle-recipe"
 
 _DTYPES = {"bool": "?", "int8": "i1", "uint8": "u1", "float32": "<f4", "float64": "<f8"}
+_PLAIN_TABLES = ("finish", "auto")
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{3,5}'
+    r"|'''[\s\S]*?'{3,5}"
+    r'|"(?:[^"\\\n]++|\\.)*+"'
+    r"|'[^'\n]*+'|#.*"
+)
+_DEEP_KEY = re.compile(r"(?:\.[\w \t-]*+){8}")
+
+
+@dataclass(frozen=True)
+class Packed:
+    """An array as a recipe holds it, which takes no memory until it is known to be wanted."""
+
+    dtype: str
+    shape: tuple[int, int]
+    data: str
+
+    @property
+    def nbytes(self) -> int:
+        """The size that it claims."""
+        return self.shape[0] * self.shape[1] * np.dtype(_DTYPES[self.dtype]).itemsize
+
+    def unpacked(self) -> NDArray[Any]:
+        """The array."""
+        try:
+            # One byte more than fits, so that the checksum is read and excess data is noticed.
+            raw = zlib.decompressobj().decompress(base64.b64decode(self.data), self.nbytes + 1)
+            return np.frombuffer(raw, _DTYPES[self.dtype]).reshape(self.shape)
+        except (TypeError, ValueError, zlib.error):
+            raise InputError("An input in the recipe is not intact.") from None
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """What stands for an input that a shared file leaves out."""
+
+    sha256: str
+    shape: tuple[int, int]
 
 
 def dumps(values: Mapping[str, Any]) -> str:
@@ -38,7 +78,8 @@ def with_finish(text: str, finish: Mapping[str, Any]) -> str:
 
 
 def loads(text: str) -> dict[str, Any]:
-    """The values in a recipe's text."""
+    """The values in a recipe's text, with its `format_version`. Arrays stay packed."""
+    _require_modest(text)
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -49,7 +90,7 @@ def loads(text: str) -> dict[str, Any]:
         if name in values:
             raise InputError(f"{name} is given twice.")
         values[name] = value
-    version = values.pop("format_version", 1)
+    version = values.setdefault("format_version", 1)
     if type(version) is not int or version < 1:
         raise InputError(f"format_version should be {FORMAT_VERSION}; it is {brief(version)}.")
     if version > FORMAT_VERSION:
@@ -57,17 +98,20 @@ def loads(text: str) -> dict[str, Any]:
             f"The recipe has format version {version}, newer than the {FORMAT_VERSION} that "
             "this Mottle reads. Upgrade Mottle."
         )
-    if not isinstance(values.get("finish", {}), dict):
-        raise InputError("finish should be a table, under [finish].")
+    for name in _PLAIN_TABLES:
+        if not isinstance(values.get(name, {}), dict):
+            raise InputError(f"{name} should be a table, under [{name}].")
     return {
-        name: _unpacked(name, value) if isinstance(value, dict) and name != "finish" else value
+        name: _input(name, value)
+        if isinstance(value, dict) and name not in _PLAIN_TABLES
+        else value
         for name, value in values.items()
     }
 
 
 def tokens(text: str, longest: int = 1_000_000) -> list[str]:
     """The recipe as plain words, which fit any format's comment fields and are found by search."""
-    data = base64.b64encode(zlib.compress(text.encode())).decode()
+    data = base64.b64encode(zlib.compress(text.encode())).decode() if text else ""
     return [f"{EMBEDDED_KEY}:{data[at : at + longest]};" for at in range(0, len(data), longest)]
 
 
@@ -84,11 +128,23 @@ def from_tokens(content: Any) -> str:
     return text
 
 
+def _require_modest(text: str) -> None:
+    """Parsed, an item takes a hundred bytes or more, and a dotted key the square of its length."""
+    too_many = sum(map(text.count, "[{,=#\"'")) > MAX_RECIPE_ITEMS
+    if too_many or _DEEP_KEY.search(_STRING_OR_COMMENT.sub("", text)):
+        raise InputError(
+            f"The recipe is past the limit of {MAX_RECIPE_ITEMS // 10**6} million items, "
+            "or has a key nested 8 deep."
+        )
+
+
 def _packed(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         raw = value.astype(_DTYPES[value.dtype.name], copy=False).tobytes()
         data = base64.b64encode(zlib.compress(raw, 3)).decode()
-        return {"dtype": value.dtype.name, "shape": value.shape, "data": data}
+        value = Packed(value.dtype.name, value.shape, data)
+    if isinstance(value, Packed | Fingerprint):
+        return asdict(value)
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, Mapping):
@@ -98,24 +154,21 @@ def _packed(value: Any) -> Any:
     return value
 
 
-def _unpacked(name: str, tables: dict[str, Any]) -> dict[str, NDArray[Any]]:
+def _input(name: str, table: dict[str, Any]) -> dict[str, Packed] | Fingerprint:
     try:
-        if not 1 <= len(tables) <= 4:
+        if "sha256" in table:
+            return Fingerprint(str(table["sha256"]), _shape(table["shape"]))
+        if not 1 <= len(table) <= 4 or any(one["dtype"] not in _DTYPES for one in table.values()):
             raise ValueError
-        return {key: _array(**table) for key, table in tables.items()}
-    except (TypeError, ValueError, KeyError, OverflowError, zlib.error):
+        return {key: Packed(**one | {"shape": _shape(one["shape"])}) for key, one in table.items()}
+    except (TypeError, ValueError, KeyError, OverflowError):
         raise InputError(
             f"[{name}] is not an intact input. Parameters and options go at the top, in no table."
         ) from None
 
 
-def _array(dtype: str, shape: list[int], data: str) -> NDArray[Any]:
-    kind = np.dtype(_DTYPES[dtype])
+def _shape(shape: Any) -> tuple[int, int]:
     rows, columns = map(int, shape)
-    if not 0 < rows * columns <= MAX_CELLS:
+    if min(rows, columns) < 1 or rows * columns > MAX_CELLS:
         raise ValueError
-    # One byte more than fits, so that the checksum is read and excess data is noticed.
-    raw = zlib.decompressobj().decompress(
-        base64.b64decode(data), rows * columns * kind.itemsize + 1
-    )
-    return np.frombuffer(raw, kind).reshape(rows, columns)
+    return rows, columns

@@ -77,6 +77,8 @@ class System(Declared):
     devices: ClassVar[tuple[str, ...]] = ("cpu",)
     implied_presets: ClassVar[Mapping[str, str]] = {}
     """The preset that an input calls for, if none is named."""
+    start_only: ClassVar[tuple[str, ...]] = ()
+    """The parameters that shape only the start."""
     suffixes: ClassVar[tuple[str, ...]] = ()
     """Of the files that people already have for this system."""
 
@@ -134,6 +136,32 @@ class System(Declared):
         """The result in the format of the first suffix."""
         raise NotImplementedError
 
+    def native_obstacle(self) -> str | None:
+        """Why that format cannot hold this system, if it cannot."""
+        return None
+
+    @classmethod
+    def implied(cls, flags: dict[str, Any]) -> dict[str, Any]:
+        """The flags, and any others that they call for."""
+        return flags
+
+    def idle(self, grid: Grid) -> dict[str, str]:
+        """The options that have no effect on this run, each with the words that say when."""
+        return {}
+
+    def bytes_per_cell(self, grid: Grid) -> float:
+        """About the most memory that a run and its picture take."""
+        return 16
+
+    def final_shape(self, grid: Grid, steps: int) -> tuple[int, int] | None:
+        """The shape of the main array after the run, if that is known before it."""
+        return grid.shape
+
+    @property
+    def two_tone(self) -> bool:
+        """Whether the field is made of squares that are 0 or 1, so that no threshold moves them."""
+        return False
+
     def defaults(self, asked: Options, inputs: Mapping[str, Value]) -> dict[str, Any]:
         """Shared options and inputs that suit these parameters and what was asked for."""
         return {}
@@ -176,7 +204,7 @@ class System(Declared):
         return palette
 
     def report(self, state: State) -> Report:
-        """Judge the final state."""
+        """Judge the final state. Raises RunError if the run blew up."""
         return Report()
 
     def restore(self, saved: State, grid: Grid) -> State:

@@ -1,4 +1,4 @@
-"""Lengths and pages as people write them. Inside, everything is millimetres."""
+"""Lengths, angles and pages as people write them. Inside, lengths are millimetres."""
 
 import re
 from typing import Annotated, Any
@@ -6,41 +6,88 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, PlainSerializer
 
 from mottle.errors import InputError, brief, unknown
+from mottle.numerals import number
 
-_MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000, "in": 25.4, "inch": 25.4, '"': 25.4, "pt": 25.4 / 72}
+_MILLIMETRES = {
+    "mm|millimet(er|re)s?": 1,
+    "cm|centimet(er|re)s?": 10,
+    "m|met(er|re)s?": 1000,
+    'in|ins|inch|inches|["”″]': 25.4,
+    "ft|foot|feet": 304.8,
+    "pts?|points?": 25.4 / 72,
+}
 _PAGES = {
+    "a0": (841, 1189),
+    "a1": (594, 841),
+    "a2": (420, 594),
     "a3": (297, 420),
     "a4": (210, 297),
     "a5": (148, 210),
+    "a6": (105, 148),
+    "a7": (74, 105),
+    "b3": (353, 500),
+    "b4": (250, 353),
+    "b5": (176, 250),
+    "b6": (125, 176),
     "letter": (215.9, 279.4),
+    "half-letter": (139.7, 215.9),
     "legal": (215.9, 355.6),
+    "executive": (184.15, 266.7),
+    "tabloid": (279.4, 431.8),
+    "ledger": (431.8, 279.4),
 }
-_NUMBER = r"\s*(-?\d*\.?\d+(?:e[-+]?\d+)?)\s*"
 
 
 def millimetres(value: Any) -> Any:
-    """A length such as "4mm", "2.5 cm" or "8in". A bare number is millimetres."""
+    """A length such as "4mm", "2,5 cm" or "8 1/2 inches". A bare number is millimetres."""
     if not isinstance(value, str):
         return value
-    if not (match := re.fullmatch(rf'{_NUMBER}([a-z"]*)\s*', value[:99].lower())):
+    amount, unit = _amount_and_unit(value)
+    if isinstance(amount := number(amount, "The length"), str):
         raise InputError(f"{brief(value)} is not a length. Write it as in 4mm, 2.5cm or 8in.")
-    if (unit := match[2] or "mm") not in _MILLIMETRES:
-        raise unknown("unit", unit, (), "Use mm, cm or in.")
-    return round(float(match[1]) * _MILLIMETRES[unit], 9)
+    for names, scale in _MILLIMETRES.items():
+        if re.fullmatch(names, unit or "mm"):
+            return round(amount * scale, 9)
+    raise unknown("unit", unit, (), "Use mm, cm or in.")
+
+
+def degrees(value: Any) -> float | None:
+    """An angle such as 30 or "22,5°". None for anything else."""
+    if isinstance(value, str):
+        value = number(re.sub(r"[°º]$|deg(rees?)?$", "", value.strip().lower()), "The angle")
+    return float(value) if type(value) in (int, float) and abs(value) < 1e9 else None
 
 
 def page_size(page: str) -> tuple[float, float]:
     """The width and height of a page such as "A4", "letter-landscape" or "200x150mm"."""
-    name, turned, _ = page.strip().lower().partition("landscape")
-    if (name := name.strip(" -_")) in _PAGES:
-        width, height = _PAGES[name]
-        return (height, width) if turned else (width, height)
-    if not (match := re.fullmatch(rf'{_NUMBER}(mm|cm|in|)\s*[x×]{_NUMBER}([a-z"]*)', name[:99])):
+    text = page[:99].lower()
+    ways = re.findall("landscape|portrait", text)
+    text = re.sub("landscape|portrait", "", text).strip(" -_,()")
+    name = re.sub(r"^(us|iso|din)-?", "", re.sub(r"[\s_]+", "-", text))
+    sides = re.split(r"[x×*]| by ", text)
+    if len(ways) > 1 or not (name in _PAGES or (len(sides) == 2 and text[:1].isdigit())):
         raise unknown("page", page, _PAGES, "Use A4, letter, A4-landscape or a size: 200x150mm.")
-    size = millimetres(match[1] + (match[2] or match[4])), millimetres(match[3] + match[4])
-    if not all(20 <= side <= 5000 for side in size):
-        raise InputError(f"A page's sides should be from 20 mm to 5 m; it is {brief(page)}.")
+    size = _PAGES[name] if name in _PAGES else _measured_page(page, sides)
+    if ways:
+        return (max(size), min(size)) if ways == ["landscape"] else (min(size), max(size))
     return size
+
+
+def _measured_page(page: str, sides: list[str]) -> tuple[float, float]:
+    (across, first_unit), (down, last_unit) = map(_amount_and_unit, sides)
+    if not (first_unit or last_unit):
+        raise InputError(f"The page {brief(page)} needs a unit. Add in, cm or mm, as in 8.5x11in.")
+    width = millimetres(across + (first_unit or last_unit))
+    height = millimetres(down + (last_unit or first_unit))
+    if not all(20 <= side <= 5000 for side in (width, height)):
+        raise InputError(f"A page's sides should be from 20 mm to 5 m; it is {brief(page)}.")
+    return width, height
+
+
+def _amount_and_unit(text: str) -> tuple[str, str]:
+    text = text[:99].strip().lower()
+    unit = re.search(r'([a-z"”″]+)\.?$', text)
+    return (text[: unit.start()].strip(), unit[1]) if unit else (text, "")
 
 
 Length = Annotated[float, BeforeValidator(millimetres), PlainSerializer(lambda mm: f"{mm!r}mm")]

@@ -148,3 +148,14 @@ def test_an_unreachable_scheduler(cli):
             f"{STUDY} -o out --scheduler 127.0.0.1:{reserved.getsockname()[1]}"
         )
     assert not Path("out").exists()
+
+
+def test_flags_override_a_recipe(cli):
+    cli("gray-scott --size 16 -o a.toml")
+    cli("sweep a.toml --steps 50 --vary feed=0.03,0.04 --threads 1 -o out")
+    assert [row["steps"] for row in table("out")] == ["50", "50"]
+
+
+def test_a_sweep_in_which_nothing_grew_fails(cli):
+    line = "sweep life --start 'bo$2bo$3o!' --edges wrap --zoom 1 --size 2 --vary steps=1,2 -o out"
+    assert "None of the 2 runs grew. The first: The pattern is 3x3" in cli.fails(line)

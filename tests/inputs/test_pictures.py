@@ -146,3 +146,10 @@ def test_lettering_is_upright():
 def test_bad_lettering_is_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         inside(**options)
+
+
+@pytest.mark.parametrize(
+    "image", [Image.radial_gradient("L"), Image.linear_gradient("L"), Image.new("L", (256, 256))]
+)
+def test_a_picture_with_no_edge_is_its_darker_half(image):
+    assert np.array_equal(inside(mask=image, size=256), np.asarray(image) < 128)

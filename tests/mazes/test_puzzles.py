@@ -181,3 +181,11 @@ def test_bad_input(cli, flags, cause):
 def test_a_shape_too_small_is_told_a_size_that_works(cli, flags):
     size = cli.fails(f"maze {flags}").split("--size ")[1].split()[0]
     assert cli(f"maze {flags.split('--size')[0]} --size {size} --seed 1")["status"] == "verified"
+
+
+def test_loops_that_are_bridged_shut_are_not_reported(cli):
+    line = "maze --size 400 --seed 1 --loops 4"
+    assert "has none" in cli.fails(f"{line} --one-piece -o a.svg")
+    cli(f"{line} -o a.toml")
+    Path("a.toml").write_text(Path("a.toml").read_text() + "\n[finish]\none_piece = true")
+    assert cli("run a.toml -o a.svg")["loops"] == 0

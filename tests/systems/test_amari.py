@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -93,3 +95,20 @@ def test_a_dark_stimulus_gives_more_wall():
 def test_a_larger_regrowth_runs_to_its_own_rest():
     grow(Amari(), size=64, seed=1).save("a.png")
     assert grow("a.png", size=256).status == "settled"
+
+
+@pytest.mark.parametrize(
+    "flags", ["--resting -0.4", "--inhibition 0.09", "--inhibition 0.04", "--excitation 0.1"]
+)
+def test_the_advice_on_a_failed_field_works(cli, flags):
+    failed = cli(f"amari --size 160 --seed 2 {flags}")
+    advised = re.search(r"--inhibition \S+", failed["note"])[0]
+    others = "" if "inhibition" in flags else flags
+    assert cli(f"amari --size 160 --seed 2 {others} {advised}")["status"] == "settled"
+
+
+def test_sound_parameters_are_not_blamed(cli):
+    np.save("none.npy", np.zeros((99, 99)))
+    figures = cli("amari --stimulus none.npy")
+    assert (figures["status"], figures["move_m"]) == ("died", "keep")
+    assert "stimulus" in figures["note"]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mottle import grow
+from mottle import RunError, System, grow
 
 pytestmark = pytest.mark.filterwarnings("ignore::mottle.MottleWarning")
 
@@ -47,3 +47,21 @@ def test_a_picture_regrows(name, options):
     assert pattern.image().size == (130, 90)
     assert 0 <= pattern.field.min() <= pattern.field.max() <= 1
     assert pattern._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_users_own_system_that_overflows_fails():
+    class Doubling(System):
+        def start(self, grid):
+            return {"x": np.ones(grid.shape, np.float32)}
+
+        def advance(self, state, steps, machine):
+            with np.errstate(over="ignore"):
+                state["x"] *= np.float32(4) ** steps
+
+        def field(self, state):
+            return state["x"].clip(0, 1)
+
+    Doubling.name = "doubling"
+    assert grow(Doubling(), size=4, steps=9).status == "done"
+    with pytest.raises(RunError, match="x is no longer finite"):
+        grow(Doubling(), size=4, steps=99)

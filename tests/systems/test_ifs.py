@@ -131,3 +131,9 @@ def test_views_of_a_solid():
     box = [(0.5, 0, 0, 0, 0.5, 0, 0, 0, 0.5, *corner) for corner in ((0, 0, 0), (0.5, 1, 1.5))]
     tops = [IFS(maps=box, view=view).attractor.bounds[1] for view in ("front", "side", "top")]
     assert np.ravel(tops) == pytest.approx([1, 2, 3, 2, 1, 3])
+
+
+def test_fractint_files_hold_at_most_63_maps(cli):
+    assert "at most 63 maps" in cli.fails("ifs --corners 64 --steps 999999999 -o a.ifs")
+    cli("ifs --corners 63 --size 20 -o a.ifs")
+    assert len(cli("ifs a.ifs --size 20")["weights"]) == 63

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from mottle import Life, grow
+from mottle.inputs.life_files import to_rle
 from mottle.kernels import automata
 from tests import references
 
@@ -75,3 +76,30 @@ def test_written_rle_goes_on_as_the_run_would(cli, flags):
     cli("life a.rle --steps 30 -o parts.npy")
     assert np.array_equal(np.load("whole.npy"), np.load("parts.npy"))
     assert cli("run a.rle")["steps"] == 20
+
+
+@pytest.mark.parametrize("grid", ["T", "P"])
+@pytest.mark.parametrize(
+    ("birth", "survival"), [("0123478", "34678"), ("03", "23"), ("012", "058")]
+)
+def test_a_b0_file_holds_its_cells_as_golly_does(cli, birth, survival, grid):
+    """Golly inverts the cells, and so the border too, whenever the background is alive."""
+    stored = np.random.default_rng(1).integers(0, 2, (10, 21), np.uint8)
+    Path("a.rle").write_text(to_rle(stored, f"B{birth}/S{survival}:{grid}21,10", 2))
+    background = int("8" in survival)
+    cells, counts = stored ^ background, [list(map(int, digits)) for digits in (birth, survival)]
+    for step in range(1, 6):
+        edges = "wrap" if grid == "T" else "live" if background else "dead"
+        cells = references.life(cells, *counts, 2, 1, edges)
+        background = int("8" in survival or not background)
+        assert np.array_equal(grow("a.rle", steps=step).array, cells ^ background)
+    cli("life a.rle --steps 3 -o b.rle -o b.npz")
+    for line in ("life b.rle", "run b.npz"):
+        cli(f"{line} --steps 2 -o c.npy")
+        assert np.array_equal(np.load("c.npy"), cells ^ background)
+
+
+def test_a_b0_soup_is_written_for_golly():
+    options = {"rule": "B0123478/S34678", "size": 20, "zoom": 1, "seed": 1}
+    grow("life", steps=2, **options).save("a.rle", recipe=False)
+    assert np.array_equal(grow("a.rle", steps=3).array, 1 - grow("life", steps=5, **options).array)

@@ -6,9 +6,10 @@ from typing import Annotated, Any, get_args, get_origin
 
 from cyclopts import Group, Parameter
 
-from mottle.declare import Declared, choices
+from mottle.declare import Declared, choices, detail, flag_for
 from mottle.export.finish import Finish
 from mottle.inputs import Input
+from mottle.inputs.gather import Reading
 from mottle.system import Machine
 
 MAIN = Group("Rule", sort_key=1)
@@ -51,7 +52,6 @@ def declared_flags(
         if name in skip:
             continue
         kinds = (field.annotation, *get_args(field.annotation))
-        extra: Any = field.json_schema_extra
         about = field.description or ""
         if (
             isinstance(field.default, str | float | int)
@@ -60,9 +60,9 @@ def declared_flags(
             and name != "palette"
         ):
             about += f" Default: {field.default}."
-        metavar = extra["metavar"] or "|".join(map(str, choices(field.annotation))) or "N"
-        names = [extra["flag"] or f"--{name.replace('_', '-')}"]
-        signed = {"allow_leading_hyphen": "," in metavar}
+        metavar = detail(field, "metavar") or "|".join(map(str, choices(field.annotation))) or "N"
+        names = [flag_for(name, field)]
+        signed = {"allow_leading_hyphen": metavar == "N" or "," in metavar}
         if bool in kinds:
             flags.append(flag(prefix + name, about, group, bool, *names, show=show))
         else:
@@ -80,11 +80,12 @@ def input_flags(inputs: Mapping[str, Input]) -> list[Flag]:
     flags = []
     for name, declared in inputs.items():
         names = f" Names: {', '.join(declared.names)}." if declared.names else ""
-        flags.append(flag(name, declared.about + names, PICTURE, metavar="X"))
+        signed = {"allow_leading_hyphen": bool(declared.typed)}
+        flags.append(flag(name, declared.about + names, PICTURE, metavar="X", **signed))
     if "mask" in inputs:
         flags.append(flag("text", "Lettering to use as the mask.", PICTURE, metavar="WORD"))
     if any(declared.picture for declared in inputs.values()):
-        flags.append(flag("font", "A .ttf or .otf file for lettering.", PICTURE, metavar="FILE"))
+        flags += declared_flags(Reading, PICTURE)
     return flags
 
 

@@ -10,6 +10,7 @@ from mottle import export
 from mottle.api import Kind, all_kinds, carry_out, open_native, open_source, prepare
 from mottle.cli import flags as cli
 from mottle.cli.terminal import Terminal, tell
+from mottle.declare import detail
 from mottle.errors import InputError
 from mottle.export import files
 from mottle.export.formats import FORMATS
@@ -120,6 +121,9 @@ def _grow(kind: Kind, request: Request) -> None:
             order = export.Order.checked(
                 [*paths, *keys], promise, job.sources, job.recipe.finish, finish
             )
+            fields = {**kind.model_fields, **Options.model_fields}
+            needs = {name: detail(fields[name], "shows_in") for name in flags if name in fields}
+            order.warn_of({name: need for name, need in needs.items() if need})
             result = carry_out(job, machine, progress)
             if isinstance(result, Pattern) and not terminal.json:  # Measuring takes time.
                 summary: dict[str, Any] = {

@@ -34,6 +34,8 @@ def atlas(
     kind, request = open_source(system, options)
     if not issubclass(kind, System):
         raise InputError("Mazes have no atlas. Use sweep.")
+    if request.stored:
+        raise InputError("An atlas takes a system or its name, not a recipe. Use sweep.")
     return atlas(kind, vary, request.flags, distinct, Machine(threads=threads))
 
 

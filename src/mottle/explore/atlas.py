@@ -30,6 +30,7 @@ _AXES = {
     "life": {"density": (0.05, 0.75)},
 }
 _LABELS = {"inhibition": "inhibition M", "resting": "resting potential h"}
+_NOT_IN_THE_PLANE = (*GrayScott.inputs, "text", "edges", "show")
 _PAPER, _INK, _MARK = "#faf8f2", "#26242b", "#ff6a45"
 _MOST_TILES = 1024
 _INCHES = 16
@@ -54,6 +55,9 @@ def atlas(
         raise InputError("An atlas has one or two axes. Give them as in --vary NAME=LO:HI.")
     if distinct and kind is not Elementary:
         raise InputError("distinct is for elementary rules.")
+    fixed = {name for name, value in values.items() if value is not None}
+    if both := sorted(fixed & (spans.keys() or {"rule"})):
+        raise InputError(f"{both[0]} is an axis of this atlas. Give its range with --vary.")
     values = {"seed": 1} | values
     width, height = Options(size=values.pop("size", None)).size or (
         2400,
@@ -92,6 +96,8 @@ def _draw_plane(
     machine: Machine,
     progress: Progress | None,
 ) -> str:
+    if unused := sorted(name for name in _NOT_IN_THE_PLANE if values.get(name) is not None):
+        raise InputError(f"The feed and kill plane is one run with no {unused[0]} to choose.")
     ranges = {name: span.ends for name, span in spans.items()}
     recipe = plan(
         GrayScott, Request({"size": size, "zoom": 1.6, "steps": 6000} | values, {})

@@ -1,6 +1,7 @@
 """The values that a parameter takes in an atlas or a sweep."""
 
 import operator
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isfinite
@@ -9,6 +10,7 @@ from typing import Any, get_args
 import numpy as np
 
 from mottle.errors import InputError, brief, unknown
+from mottle.numerals import number
 from mottle.options import Options
 
 _MOST_VALUES = 100_000
@@ -64,8 +66,9 @@ def varied(kind: Any, vary: Any, default_count: int) -> dict[str, Span]:
                 name, values, int in (annotation, *get_args(annotation)), default_count
             )
         else:
+            numeric = bool({int, float} & {annotation, *get_args(annotation)})
             listed = (
-                [word.strip() for word in values.split(",") if word.strip()]
+                _listed(name, values, numeric)
                 if isinstance(values, str)
                 else np.ravel(values).tolist()
             )
@@ -75,6 +78,19 @@ def varied(kind: Any, vary: Any, default_count: int) -> dict[str, Span]:
         for limit in fields[name].metadata if name in fields else ():
             _require_within(name, spans[name], limit)
     return spans
+
+
+def _listed(name: str, text: str, numeric: bool) -> list[str]:
+    """The words between semicolons, or if there are none, between commas."""
+    words = [word.strip() for word in text.split(";" if ";" in text else ",") if word.strip()]
+    # 0,03,0,04 and 0,3,0,5 give themselves away by a leading zero or a repeat.
+    suspect = any(re.match(r"-?0\d", word) for word in words) or len(set(words)) < len(words)
+    if numeric and suspect and not {*";."} & {*text}:
+        raise InputError(
+            f"In {name}={text}, a comma could be part of a number. "
+            "Part the values with semicolons, or write them as in 0.5 and 1000."
+        )
+    return words
 
 
 def _require_within(name: str, span: Span, limit: Any) -> None:
@@ -87,10 +103,10 @@ def _require_within(name: str, span: Span, limit: Any) -> None:
 
 
 def _range(name: str, text: str, whole: bool, default_count: int) -> Span:
+    words = [*text.split(":"), str(default_count)][: max(3, text.count(":") + 1)]
+    numbers = [number(word, name, whole=whole, percent=not whole) for word in words]
     try:
-        low, high, count = map(
-            float, [*text.split(":"), str(default_count)][: max(3, text.count(":") + 1)]
-        )
+        low, high, count = map(float, numbers)
         if not (
             isfinite(high - low)
             and low < high

@@ -1,8 +1,9 @@
 """Grow every combination of some parameters into a folder, which a later run can complete."""
 
+import warnings
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -12,15 +13,15 @@ import numpy as np
 
 from mottle import api, export, recipe_text
 from mottle.declare import Declared, parameter
-from mottle.errors import InputError, MottleError, RunError
+from mottle.errors import InputError, MottleError, MottleWarning, RunError
 from mottle.explore.spans import Span, varied
 from mottle.explore.sweep_folder import Folder, Row
 from mottle.extras import require_extra
-from mottle.inputs.gather import gather
+from mottle.inputs.gather import NONE, TEXT, Reading, gather
 from mottle.kernels.processes import distribute, on_cluster
 from mottle.limits import MAX_SWEEP_RUNS
 from mottle.options import Options, fresh_seed
-from mottle.request import Request, Values
+from mottle.request import Request, Values, only
 from mottle.run import Progress
 from mottle.system import Machine, System
 
@@ -41,10 +42,10 @@ class Effort(Declared):
 
 @dataclass(frozen=True)
 class Study:
-    """All that a worker needs for any run. It names no file."""
+    """All that a worker needs for any run."""
 
     system: str
-    values: Values
+    request: Request
     spans: dict[str, Span]
     seeds: int
     device: Any
@@ -61,17 +62,18 @@ class Study:
             name: span.values[at]
             for (name, span), at in zip(self.spans.items(), places, strict=True)
         }
-        return chosen | {"seed": self.values["seed"] + seed}
+        return chosen | {"seed": self.request.flags["seed"] + seed}
 
     def job(self, number: int) -> Any:
         """One run, planned."""
-        return api.prepare(api.kind_named(self.system), Request(self.choices(number), self.values))
+        request = replace(self.request, flags=self.request.flags | self.choices(number))
+        return api.prepare(api.kind_named(self.system), request)
 
     @property
     def text(self) -> str:
         """What makes it this sweep and no other."""
         vary = {name: list(span.values) for name, span in self.spans.items()}
-        values = dict(sorted(self.values.items()))
+        values = dict(sorted((self.request.stored | self.request.flags).items()))
         return recipe_text.dumps(
             {"system": self.system, "seeds": self.seeds, **values, "vary": vary}
         )
@@ -81,7 +83,9 @@ def grow_one(study: Study, number: int) -> tuple[int, Row, bytes]:
     """A run's row and PNG. A run that fails is a row too."""
     row = study.choices(number)
     try:
-        result = api.carry_out(study.job(number), Machine(threads=1, device=study.device))
+        with warnings.catch_warnings(action="ignore", category=MottleWarning):  # Told once before.
+            job = study.job(number)
+        result = api.carry_out(job, Machine(threads=1, device=study.device))
     except MottleError as error:
         status = "failed" if isinstance(error, RunError) else "refused"
         return number, row | {"status": status, "error": str(error)}, b""
@@ -106,6 +110,7 @@ def run_sweep(
     if (count := prod(study.shape)) > MAX_SWEEP_RUNS:
         raise InputError(f"That is {count:,} runs, past the limit of {MAX_SWEEP_RUNS:,}.")
     _require_some_valid(study, count)
+    study = _without_files(kind, study)
     if not effort.scheduler:
         machine.require_device(kind.name, kind.devices)
     with closing(_runner(effort.scheduler, machine)) as runner:
@@ -123,10 +128,14 @@ def run_sweep(
         finally:
             statuses = place.write_table()
     place.write_sheet(study.shape, list(spans))
+    if statuses.keys() <= {"refused", "failed"}:
+        raise (RunError if "failed" in statuses else InputError)(
+            f"None of the {count} runs grew. The first: {next(place.rows())['error']}"
+        )
     return {
         "runs": count,
         "grown": len(missing),
-        "seed": study.values["seed"],
+        "seed": study.request.flags["seed"],
         "statuses": statuses,
         "folder": str(folder),
     }
@@ -140,25 +149,30 @@ def _study(
     device: Any,
     earlier_seed: int | None,
 ) -> Study:
-    flags = {name: value for name, value in request.flags.items() if value is not None}
+    flags, values = request.given, request.stored | request.given
     if both := sorted(flags.keys() & spans.keys()):
         raise InputError(f"{both[0]} is both fixed and varied. Pick one.")
-    if "text" in flags and "mask" not in flags and "mask" in kind.inputs:
-        flags["mask"] = f"text:{flags.pop('text')}"
-    font = flags.pop("font", None)
-    for name in flags.keys() & kind.inputs.keys():
-        flags[name] = gather(name, flags[name], kind.inputs[name], font) or "none"
-    if "preset" not in flags and not request.stored:
-        for name in flags.keys() & kind.implied_presets.keys():
-            flags["preset"] = kind.implied_presets[name]
-    small = {"size": _DEFAULT_SIZE} if issubclass(kind, System) else {}
-    values = small | request.stored | flags
+    if issubclass(kind, System) and "size" not in values:
+        flags["size"] = _DEFAULT_SIZE
     if int(Options(steps=values.get("count")).steps or 1) > 1:
         raise InputError("A sweep makes single mazes. Use --seeds for several.")
     seed = Options(seed=values.get("seed", earlier_seed)).seed
-    return Study(
-        kind.name, values | {"seed": fresh_seed() if seed is None else seed}, spans, seeds, device
-    )
+    flags["seed"] = fresh_seed() if seed is None else seed
+    # A saved state is only the recipe here: each run starts afresh.
+    path = request.path if request.path and request.path.suffix.lower() != ".npz" else None
+    return Study(kind.name, replace(request, flags=flags, path=path), spans, seeds, device)
+
+
+def _without_files(kind: api.Kind, study: Study) -> Study:
+    """The study with its inputs read, since workers may have other disks."""
+    flags = dict(study.request.flags)
+    if "text" in flags:
+        flags["mask"] = f"{TEXT}{flags.pop('text')}"
+    reading = Reading(**only(flags, Reading.model_fields))
+    with warnings.catch_warnings(action="ignore", category=MottleWarning):
+        for name in flags.keys() & kind.inputs.keys():
+            flags[name] = gather(name, flags[name], kind.inputs[name], reading) or NONE
+    return replace(study, request=replace(study.request, flags=flags | reading.given()))
 
 
 def _require_some_valid(study: Study, count: int) -> None:

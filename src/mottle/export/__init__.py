@@ -1,30 +1,26 @@
 """Write a result to files. The suffix picks the format."""
 
 import io
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from mottle import recipe_text
-from mottle.errors import InputError, MottleWarning
-from mottle.export import files, pictures
+from mottle.declare import flag_for
+from mottle.errors import InputError, warn
+from mottle.export import files, frames, pictures
 from mottle.export.artwork import Artwork, Promise
 from mottle.export.finish import Finish
-from mottle.export.formats import (
-    FORMATS,
-    FRAMES,
-    Format,
-    formats_for,
-    numbered,
-    refusal,
-)
+from mottle.export.formats import FORMATS, FRAMES, NEEDS, Format, formats_for, heeded, refusal
 from mottle.export.output import Output
 from mottle.extras import require_extra
 
 _MAPS = {"height": "pictures.height_map", "normal": "pictures.normals", "mask": "pictures.mask"}
+_NEVER_STORED = {"maps", "recipe", "embed_inputs"}
+"""Recipes come from strangers, so they may not add files or change what those give away."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +30,7 @@ class Order:
     formats: dict[Path, Format]
     finish: Finish
     sources: tuple[Path, ...]
+    promise: Promise
 
     @classmethod
     def checked(
@@ -45,26 +42,33 @@ class Order:
         given: Mapping[str, Any],
     ) -> "Order":
         """Options that are `given` override those `stored` in a recipe."""
-        finish = Finish(**{**stored, **given})
-        order = cls(
-            formats_for(files.check(names, FORMATS, sources), finish, "frames" in given),
-            finish,
-            (*sources,),
-        )
+        sources = tuple(sources)
+        kept = {name: value for name, value in stored.items() if name not in _NEVER_STORED}
+        finish = Finish(**kept | dict(given))
+        paths = files.check(names, FORMATS, sources)
+        order = cls(formats_for(paths, finish, "frames" in given), finish, sources, promise)
         for path, chosen in order.formats.items():
-            if reason := refusal(path, chosen, finish, promise):
+            if reason := refusal(path, chosen, finish, promise, given):
                 raise InputError(f"Cannot write {path}: {reason}.")
             if chosen.extra:
                 require_extra(*chosen.extra)
-        files.check(
-            [side for path in order.formats for side in order._beside(path)], [".png"], sources
-        )
-        heeded = {name for chosen in order.formats.values() for name in chosen.uses}
-        if (idle := sorted(given.keys() - heeded)) and ".toml" not in {
-            p.suffix.lower() for p in order.formats
-        }:
-            warnings.warn(f"These files ignore {', '.join(idle)}.", MottleWarning, stacklevel=3)
+        order._require_free_names(finish.frames or promise.frames)
+        order.warn_of({name: name for name in given})
+        if stored.get("maps") and "maps" not in given:
+            warn("A recipe cannot turn on --maps. Add that to write the maps too.")
+        if "width" in given and promise.pixel_mm:
+            warn(
+                "--width scales the whole page, so --page and --corridor no longer give real sizes."
+            )
         return order
+
+    def warn_of(self, options: Mapping[str, str]) -> None:
+        """Name the options that no file would show, each given with what it needs of a format."""
+        used = {n for one in self.formats.values() for n in heeded(one, self.finish, self.promise)}
+        for name in sorted(name for name, need in options.items() if need not in used):
+            where = " or ".join(map(str, self.formats))
+            hint = f" It is for {NEEDS[name]}." if name in NEEDS else ""
+            warn(f"{flag_for(name)} has no effect on {where}.{hint}")
 
     def _beside(self, path: Path) -> dict[Path, Format]:
         """The files that go with a path."""
@@ -80,42 +84,75 @@ class Order:
             for name, writer in parts.items()
         }
 
+    def _require_free_names(self, count: int) -> None:
+        """A file that the user did not name may replace only an earlier output of Mottle's."""
+        named = [path for path, chosen in self.formats.items() if chosen is not FRAMES]
+        taken = {os.path.realpath(path): path for path in named}
+        for path, chosen in self.formats.items():
+            unnamed = [*self._beside(path)]
+            if chosen is FRAMES:
+                unnamed = [frames.numbered(path, number) for number in range(count)]
+            for extra in unnamed:
+                if (other := taken.setdefault(os.path.realpath(extra), path)) != path:
+                    raise InputError(f"{path} and {other} would both write {extra}. Rename one.")
+                if os.path.lexists(extra):
+                    files.check([extra], [".png"], self.sources)
+                    if not _replaceable(path)(extra):
+                        raise InputError(
+                            f"{path} would also replace {extra}, which is not an earlier output "
+                            "of its kind. Move that, or pick another name."
+                        )
+
     def write(self, artwork: Artwork, instead: Mapping[Path, Artwork] = {}) -> dict[str, Any]:
         """Write every file or none. Returns their names, and what was measured on the way."""
-        output = Output(artwork, self.finish)
+        output, count = Output(artwork, self.finish), 0
         writers: dict[Path, files.Writer] = {}
         for path, chosen in self.formats.items():
             own = Output(instead[path], self.finish) if path in instead else output
             if chosen is FRAMES:
-                writers |= self._frames(path, own)
+                count, images = own.artwork.frames(self.finish.frames, 10**6)
+                writer = partial(pictures.frame, images, self._recipe(own, path, chosen))
+                writers |= {frames.numbered(path, number): writer for number in range(count)}
                 continue
             for name, each in ({path: chosen} | self._beside(path)).items():
                 named = {"tile_set": f"{path.stem}-tiles.png"} if each is FORMATS[".tmj"] else {}
                 writers[name] = partial(each.load(), own, self._recipe(own, name, each), **named)
+        self._require_free_names(count)  # Again, as the run may have taken hours.
         files.write(writers)
+        for path in (path for path, chosen in self.formats.items() if chosen is FRAMES):
+            self._remove_later_frames(path, [*writers, *self.sources])
         return output.figures | {"outputs": list(map(str, writers))}
 
     def _recipe(self, output: Output, path: Path, chosen: Format) -> str:
         """The recipe, and the options that this file depends on."""
-        kept = set(self.finish.given()) if path.suffix.lower() == ".toml" else set(chosen.uses)
-        if "maps" in kept and not self.finish.maps:
-            kept -= {"maps", "normal", "bump"}
-        return recipe_text.with_finish(
-            output.artwork.recipe_text, self.finish.model_dump(include=kept)
-        )
+        if not self.finish.recipe:
+            return ""
+        text = output.artwork.recipe_text(whole=chosen.private or self.finish.embed_inputs)
+        kept = heeded(chosen, self.finish, self.promise) - _NEVER_STORED
+        if path.suffix.lower() == ".toml":
+            kept &= self.finish.given().keys()
+        return recipe_text.with_finish(text, self.finish.model_dump(include=kept))
 
-    def _frames(self, path: Path, output: Output) -> dict[Path, files.Writer]:
-        count, frames = output.artwork.frames(self.finish.frames, 10**6)
-        paths = [numbered(path, number) for number in range(count)]
-        recipe = output.artwork.recipe_text
-        return dict.fromkeys(
-            files.check(paths, [".png"], self.sources),
-            lambda file: pictures.save_png(next(frames), recipe, file),
-        )
+    def _remove_later_frames(self, path: Path, kept: list[Path]) -> None:
+        """Remove what is left of a longer film, which would otherwise play on after this one."""
+        keep = set(map(os.path.realpath, kept))
+        later = [one for one in frames.existing(path).values() if os.path.realpath(one) not in keep]
+        files.remove([one for one in later if pictures.is_frame(one)])
+        if others := [one for one in later if one.exists()]:
+            warn(f"{others[0]} is numbered like a frame, but is no part of this film.")
+
+
+def _replaceable(path: Path) -> Callable[[Path], bool]:
+    """The test of whether a file that goes with this path may be written over."""
+    if path.suffix.lower() != ".tmj":
+        return pictures.is_output
+    from mottle.export.tiles import is_tile_set
+
+    return is_tile_set
 
 
 def as_png(artwork: Artwork) -> bytes:
     """The bytes of the picture's PNG file."""
     file = io.BytesIO()
-    pictures.save_png(artwork.image(), artwork.recipe_text, file)
+    pictures.save_png(artwork.image(), artwork.recipe_text(whole=False), file)
     return file.getvalue()

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from math import prod
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from mottle.limits import MAX_TILES
 from mottle.render.sheet import Sheet
 
 
@@ -18,11 +20,23 @@ class Promise:
     size: tuple[int, int]
     own_suffix: str | None = None
     """A format that only this kind of result has."""
+    own_obstacle: str | None = None
+    """Why this one cannot be written in that format all the same."""
     pixel_mm: float | None = None
     pages: int = 1
     joins_sideways: bool = True
     corridor: float | None = None
     """A maze's, in pixels."""
+    loops: bool = False
+    grid: tuple[int, ...] | None = None
+    """The rows and columns that a game map starts from."""
+    has_cells: bool = False
+    two_tone: bool = False
+    """Whether its outline is the same at any threshold."""
+    frames: int = 100
+    """The most that a film has, unless the user says."""
+    leaves_out_inputs: bool = False
+    """Whether a file for sharing holds less than the whole recipe."""
 
 
 @dataclass(frozen=True)
@@ -33,16 +47,28 @@ class TileMap:
     ends: tuple[tuple[int, int], ...] = ()
 
 
+def tile_size(shape: tuple[int, ...], columns: int | None) -> tuple[int, int]:
+    """The width and height of a game map of a grid."""
+    columns = columns or shape[1]
+    return columns, max(1, round(columns * shape[0] / shape[1]))
+
+
+def tiles_refusal(shape: tuple[int, ...], columns: int | None, has_cells: bool) -> str | None:
+    """Why that map cannot be made, if it cannot."""
+    if has_cells and columns not in (None, shape[1]):
+        return "an automaton's tiles are its cells. Set --size and --zoom, not --tiles"
+    if prod(tile_size(shape, columns)) > MAX_TILES:
+        way_out = "a smaller --size" if has_cells else "--tiles"
+        return f"a game map is limited to the area of 4096x4096 tiles. Use {way_out}"
+    return None
+
+
 class Artwork(Protocol):
     """A finished result. Shapes and points are in the picture's pixels."""
 
     @property
     def promise(self) -> Promise:
         """Its size and kind."""
-
-    @property
-    def recipe_text(self) -> str:
-        """The recipe as TOML."""
 
     @property
     def array(self) -> NDArray[Any]:
@@ -63,6 +89,12 @@ class Artwork(Protocol):
     @property
     def route(self) -> NDArray[np.float64] | None:
         """A line that must stay open."""
+
+    def recipe_text(self, whole: bool) -> str:
+        """The recipe as TOML: whole, or without the user's photos."""
+
+    def figures_with(self, shape: Any) -> dict[str, Any]:
+        """The figures that change once its shape is fitted to a machine."""
 
     def image(self) -> Image.Image:
         """The picture."""

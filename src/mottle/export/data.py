@@ -5,6 +5,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from mottle.export.output import Output
+from mottle.inputs.saved import SEAL_KEY, seal_of
 from mottle.recipe_text import tokens
 
 
@@ -15,7 +16,8 @@ def npy(output: Output, _recipe: str, file: BinaryIO) -> None:
 
 def npz(output: Output, recipe: str, file: BinaryIO) -> None:
     """The whole state, and the recipe as UTF-8 bytes."""
-    arrays: dict[str, Any] = {**output.artwork.state, "recipe": np.bytes_(recipe.encode())}
+    arrays: dict[str, Any] = {"recipe": np.bytes_(recipe.encode())} if recipe else {}
+    arrays = output.artwork.state | arrays
     np.savez(file, **arrays)
 
 
@@ -24,6 +26,13 @@ def toml(_output: Output, recipe: str, file: BinaryIO) -> None:
     file.write(recipe.encode())
 
 
-def own(output: Output, recipe: str, file: BinaryIO) -> None:
-    """RLE for Life, Fractint's format for an IFS, or a maze's graph."""
+def native(output: Output, recipe: str, file: BinaryIO) -> None:
+    """RLE for Life, or Fractint's format for an IFS. People edit these, so they are sealed."""
+    comments = [*tokens(recipe, 200), SEAL_KEY] if recipe else []
+    text = output.artwork.own_text(comments)
+    file.write(text.replace(SEAL_KEY, seal_of(text)).encode())
+
+
+def graph(output: Output, recipe: str, file: BinaryIO) -> None:
+    """A maze's graph."""
     file.write(output.artwork.own_text(tokens(recipe, 200)).encode())

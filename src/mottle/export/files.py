@@ -48,7 +48,7 @@ def write(writers: Mapping[Path, Writer]) -> None:
     drafts = {path: _beside(target) for path, target in targets.items()}
     try:
         for path, writer in writers.items():
-            with _blaming(path, RunError), drafts[path].open("xb") as file:
+            with _blaming(path, RunError), drafts[path].open("x+b") as file:
                 writer(file)
                 file.flush()
                 os.fsync(file.fileno())
@@ -60,6 +60,13 @@ def write(writers: Mapping[Path, Writer]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def remove(paths: Iterable[Path]) -> None:
+    """Delete some files."""
+    for path in paths:
+        with _blaming(path, RunError):
+            path.unlink()
 
 
 @contextmanager

@@ -15,7 +15,7 @@ class Finish(Declared):
     bump: float = parameter(1.0, "How steep the normal map is.", gt=0, le=100)
 
     frames: int | None = parameter(None, "Frames in an animation.", ge=2, le=100_000)
-    fps: float = parameter(25.0, "Frames a second.", ge=0.1, le=240)
+    fps: float = parameter(25.0, "Frames a second.", ge=0.1, le=240, metavar="RATE")
 
     width: Length | None = parameter(
         None,
@@ -59,4 +59,9 @@ class Finish(Declared):
 
     tiles: int | None = parameter(
         None, "Columns in a game map. Default: the grid's.", ge=1, le=4096
+    )
+
+    recipe: bool = parameter(True, "Write the recipe into each file that has room for it.")
+    embed_inputs: bool = parameter(
+        False, "Put your photos in the recipe of every file, and not only of .toml and .npz."
     )

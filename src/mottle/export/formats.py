@@ -1,26 +1,38 @@
 """Every file format: who writes it, which options it heeds, and what it cannot hold."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from importlib import import_module
+from math import pi
 from pathlib import Path
 from typing import Any
 
-from mottle.export.artwork import Promise
+from mottle.export.artwork import Promise, tiles_refusal
 from mottle.export.finish import Finish
+from mottle.export.frames import has_placeholder
+from mottle.export.output import pixel_mm_of
 from mottle.limits import MAX_HELD_PIXELS
 
+_RECIPE = ("recipe", "embed_inputs")
+_PAGE = ("colours", "drawing")
+"""Not options of `save`, but what `shows_in` asks of a format."""
 _LEVEL = ("threshold", "invert")
 _SHAPE = (*_LEVEL, "width", "min_feature", "one_piece")
-_VECTOR = (*_SHAPE, "style", "pen")
+_PICTURE = (*_RECIPE, *_PAGE, "maps", "normal", "bump", *_SHAPE)
+_VECTOR = (*_RECIPE, *_PAGE, *_SHAPE, "style", "pen")
 _SOLID = (*_SHAPE, "solid", "thickness", "base")
-_MAPS = ("maps", "normal", "bump", *_LEVEL)
-_FILM = ("frames", "fps")
+_FILM = (*_RECIPE, *_PAGE, "frames", "fps")
 _TILES = (*_LEVEL, "tiles")
 
-_NUMBER = re.compile(r"%0?(\d?)d|(##+)")
-"""Where the frame's number goes in a name: f%04d.png or f####.png."""
+NEEDS = {
+    "normal": "--maps",
+    "bump": "--maps",
+    "invert": "outlines, solids, game maps and --maps; to reverse a palette, end its name in _r",
+    "threshold": "the outlines, solids, game maps and --maps of a pattern that has tones",
+    "pen": "lines, as with --style outline",
+    "embed_inputs": "a picture or drawing that grew from a photo",
+}
+"""What to tell a user whose option had no effect."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,8 @@ class Format:
     extra: tuple[str, str] | None = None
     """The extra that it needs, and the module which that installs."""
     longest_side: int = 65_535
+    private: bool = False
+    """Whether it is for keeping, not sharing, and so holds the user's photos."""
 
     def load(self) -> Any:
         """The function that takes an Output, the recipe's text and a file."""
@@ -39,15 +53,15 @@ class Format:
         return getattr(import_module(f"mottle.export.{module}"), function)
 
 
-_JPEG = Format("pictures.jpeg", (*_MAPS, *_SHAPE), longest_side=65_500)
-_TIFF = Format("pictures.tiff", _MAPS)
-FRAMES = Format("pictures.save_png", ("frames",))
+_JPEG = Format("pictures.jpeg", _PICTURE, longest_side=65_500)
+_TIFF = Format("pictures.tiff", _PICTURE)
+FRAMES = Format("pictures.frame", (*_RECIPE, *_PAGE, "frames"))
 MOVING_WEBP = Format("animation.webp", _FILM, longest_side=16_383)
 FORMATS = {
-    ".png": Format("pictures.png", ("depth", *_MAPS, *_SHAPE)),
+    ".png": Format("pictures.png", ("depth", *_PICTURE)),
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
-    ".webp": Format("pictures.webp", (*_MAPS, *_SHAPE), longest_side=16_383),
+    ".webp": Format("pictures.webp", _PICTURE, longest_side=16_383),
     ".tif": _TIFF,
     ".tiff": _TIFF,
     ".gif": Format("animation.gif", _FILM),
@@ -56,16 +70,16 @@ FORMATS = {
     ".pdf": Format("pdf.write", _VECTOR),
     ".dxf": Format("dxf.write", _VECTOR, ("dxf", "ezdxf")),
     ".stl": Format("meshes.stl", _SOLID),
-    ".3mf": Format("meshes.three_mf", _SOLID),
-    ".tmj": Format("tiles.tiled", _TILES),
+    ".3mf": Format("meshes.three_mf", (*_RECIPE, *_SOLID)),
+    ".tmj": Format("tiles.tiled", (*_RECIPE, *_TILES)),
     ".csv": Format("tiles.csv", _TILES),
     ".txt": Format("tiles.text", _TILES),
     ".npy": Format("data.npy"),
-    ".npz": Format("data.npz"),
-    ".toml": Format("data.toml"),
-    ".rle": Format("data.own"),
-    ".ifs": Format("data.own"),
-    ".json": Format("data.own"),
+    ".npz": Format("data.npz", ("recipe", *_PAGE), private=True),
+    ".toml": Format("data.toml", _PAGE, private=True),
+    ".rle": Format("data.native", _RECIPE),
+    ".ifs": Format("data.native", _RECIPE),
+    ".json": Format("data.graph", _RECIPE),
 }
 _OWNERS = {
     ".rle": "Life patterns",
@@ -78,48 +92,90 @@ def formats_for(paths: Iterable[Path], finish: Finish, frames_asked: bool) -> di
     """Each path's format. Asking for frames makes a WebP move, or numbers a lone PNG."""
     found = {path: FORMATS[path.suffix.lower()] for path in paths}
     for path in found:
-        if path.suffix.lower() == ".webp" and finish.given().keys() & _FILM:
+        if path.suffix.lower() == ".webp" and finish.given().keys() & {"frames", "fps"}:
             found[path] = MOVING_WEBP
-        elif path.suffix.lower() == ".png" and _NUMBER.search(path.name):
+        elif path.suffix.lower() == ".png" and has_placeholder(path):
             found[path] = FRAMES
     if frames_asked and not any("frames" in one.uses for one in found.values()):
         found |= {path: FRAMES for path in found if path.suffix.lower() == ".png"}
     return found
 
 
-def numbered(path: Path, number: int) -> Path:
-    """The path of one frame."""
-    name = path.name if _NUMBER.search(path.name) else f"{path.stem}-####{path.suffix}"
-    filled = _NUMBER.sub(
-        lambda m: str(number).zfill(len(m[2] or "") or int(m[1] or 1)), name, count=1
-    )
-    return path.with_name(filled)
+def heeded(chosen: Format, finish: Finish, promise: Promise) -> set[str]:
+    """Which of the options that a format can use have an effect along with all the others."""
+    if chosen is FORMATS[".toml"]:  # It keeps them for later.
+        return {*chosen.uses, *Finish.model_fields} - {"maps", *_RECIPE}
+    names, idle = set(chosen.uses), set[str]()
+    shaped = finish.min_feature or finish.one_piece
+    if "maps" in names:
+        is_field = chosen is _TIFF or ("depth" in names and finish.depth == 16)
+        idle |= set(_PAGE) if is_field else set()
+        idle |= set() if finish.maps else {"normal", "bump"}
+        idle |= set() if finish.maps or shaped else {"threshold"} if is_field else {*_LEVEL}
+        idle |= {"width"} if chosen is FORMATS[".webp"] and not finish.min_feature else set()
+    if "style" in names:
+        is_dxf = chosen is FORMATS[".dxf"]  # Its lines have no width.
+        idle |= (
+            {"pen"}
+            if finish.style == "fill" or (is_dxf and finish.style != "concentric")
+            else set()
+        )
+        idle |= {"colours"} if is_dxf or finish.style != "fill" else set()
+    if promise.two_tone or ("tiles" in names and promise.has_cells):
+        idle.add("threshold")
+    if not (finish.recipe and promise.leaves_out_inputs):
+        idle.add("embed_inputs")
+    return names - idle
 
 
-def refusal(path: Path, chosen: Format, finish: Finish, promise: Promise) -> str | None:
+def refusal(
+    path: Path, chosen: Format, finish: Finish, promise: Promise, given: Collection[str]
+) -> str | None:
     """Why this result cannot be written to this path, if it cannot."""
     suffix, held = path.suffix.lower(), chosen is MOVING_WEBP or path.suffix.lower() == ".gif"
     shaped = finish.min_feature or finish.one_piece
+    if suffix == ".toml" and not finish.recipe:
+        return "it is a recipe. Leave out --no-recipe"
     if promise.pages > 1 and suffix not in (".pdf", ".toml"):
         return f"a book of {promise.pages} mazes is a .pdf"
     if promise.pages > 1 and (shaped or finish.invert or finish.style != "fill"):
         return "a book is drawn in the plain style only"
     if suffix in _OWNERS and suffix != promise.own_suffix:
         return f"{suffix} is for {_OWNERS[suffix]}"
+    if suffix in _OWNERS and promise.own_obstacle:
+        return f"{promise.own_obstacle}. Save a .toml recipe"
     if max(promise.size) > chosen.longest_side:
         return f"the format's limit is {chosen.longest_side} pixels a side"
     if held and (finish.frames or 2) * promise.size[0] * promise.size[1] > MAX_HELD_PIXELS:
         return f"it holds {MAX_HELD_PIXELS // 10**6} million pixels; .mp4 has no limit"
     if suffix == ".gif" and finish.fps > 50:
         return "a GIF plays at most 50 frames a second"
-    if (
-        "min_feature" in chosen.uses
-        and finish.min_feature
-        and not (finish.width or promise.pixel_mm)
-    ):
+    if "tiles" in chosen.uses and promise.grid:
+        return tiles_refusal(promise.grid, finish.tiles, promise.has_cells)
+    return _shaping_refusal(chosen, finish, promise, given) if "one_piece" in chosen.uses else None
+
+
+def _shaping_refusal(
+    chosen: Format, finish: Finish, promise: Promise, given: Collection[str]
+) -> str | None:
+    pixel_mm, is_tube = (
+        pixel_mm_of(finish, promise),
+        "solid" in chosen.uses and finish.solid == "cylinder",
+    )
+    if finish.min_feature and not (finish.width or promise.pixel_mm):
         return "min_feature needs the real size. Add --width, as in 200mm"
-    if "solid" in chosen.uses and finish.solid != "extrude" and shaped:
+    if (finish.min_feature or 0) > min(promise.size) * pixel_mm / 5:
+        return "min_feature is too large for a piece of this size. Use a larger --width"
+    if finish.one_piece and "one_piece" in given and promise.loops and not finish.invert:
+        return "a loop runs round a loose wall, so a maze in one piece has none. Leave out --loops"
+    if (
+        "solid" in chosen.uses
+        and finish.solid != "extrude"
+        and (finish.min_feature or finish.one_piece)
+    ):
         return "min_feature and one_piece shape outlines, so they need --solid extrude"
-    if "solid" in chosen.uses and finish.solid == "cylinder" and not promise.joins_sideways:
+    if is_tube and not promise.joins_sideways:
         return "a cylinder would have a seam. Use --edges wrap"
+    if is_tube and finish.base >= (radius := promise.size[0] * pixel_mm / (2 * pi)):
+        return f"the base fills a tube of radius {radius:.3g} mm. Use a larger --width"
     return None

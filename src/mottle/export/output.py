@@ -1,5 +1,6 @@
 """An artwork with a finish applied. What several formats need is worked out once."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -9,13 +10,20 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mottle.errors import InputError, RunError
-from mottle.export.artwork import Artwork
+from mottle.export.artwork import Artwork, Promise
 from mottle.export.finish import Finish
 from mottle.render import texture
 from mottle.render.network import Points
 from mottle.render.sheet import PIXEL_MM, Sheet, rasterise
 
 _DEFAULT_WIDTH_MM = 100
+
+
+def pixel_mm_of(finish: Finish, promise: Promise) -> float:
+    """A pixel's size for formats that cannot do without one."""
+    if finish.width or not promise.pixel_mm:
+        return (finish.width or _DEFAULT_WIDTH_MM) / promise.size[0]
+    return promise.pixel_mm
 
 
 @dataclass(frozen=True)
@@ -39,14 +47,12 @@ class Output:
     @property
     def real_pixel_mm(self) -> float | None:
         """A pixel's size, if the user gave any real size."""
-        return (
-            self.finish.width / self.size[0] if self.finish.width else self.artwork.promise.pixel_mm
-        )
+        return self.pixel_mm if self.finish.width or self.artwork.promise.pixel_mm else None
 
     @property
     def pixel_mm(self) -> float:
-        """A pixel's size for formats that cannot do without one."""
-        return self.real_pixel_mm or _DEFAULT_WIDTH_MM / self.size[0]
+        """A pixel's size, or failing that, a default one."""
+        return pixel_mm_of(self.finish, self.artwork.promise)
 
     @property
     def is_fitted(self) -> bool:
@@ -60,15 +66,31 @@ class Output:
     def heights(self, size: tuple[int, int]) -> NDArray[np.float32]:
         """The field at some size."""
         values = np.empty(size[::-1], np.float32)
-        for rows, strip in self.artwork.heights(size):
-            values[rows] = 1 - strip if self.finish.invert else strip
+        for rows, strip in self._strips(size):
+            values[rows] = 1 - strip if self._flipped else strip
         return values
 
     @cached_property
     def deep(self) -> texture.Heights:
         """The field in 16 bits."""
-        heights = texture.sixteen_bit(self.artwork.heights(self.size), self.size)
-        return np.invert(heights, out=heights) if self.finish.invert else heights
+        heights = texture.sixteen_bit(self._strips(self.size), self.size)
+        return np.invert(heights, out=heights) if self._flipped else heights
+
+    @property
+    def height_level(self) -> float:
+        """The height that parts material from gaps."""
+        return 0.5 if self.is_fitted else 1 - self.threshold if self._flipped else self.threshold
+
+    @property
+    def _flipped(self) -> bool:
+        return self.finish.invert and not self.is_fitted  # A fitted shape is inverted already.
+
+    def _strips(self, size: tuple[int, int]) -> Iterator[tuple[slice, NDArray[np.float32]]]:
+        if not self.is_fitted:
+            return self.artwork.heights(size)
+        from mottle.render.outline import covered, moved, rings
+
+        return covered(rings(moved(self.shape, np.divide(size, self.size))), size)
 
     @cached_property
     def shape(self) -> Any:
@@ -91,10 +113,6 @@ class Output:
         finish, route = self.finish, None if self.finish.invert else self.artwork.route
         line = None if route is None else shapely.LineString(route)
         least = (finish.min_feature or 0) / self.pixel_mm
-        if least > min(self.size) / 5:
-            raise InputError(
-                "min_feature is too large for a piece of this size. Use a larger --width."
-            )
         if least and (shape := workshop.without_specks(shape, least)).is_empty:
             raise InputError("Every piece is smaller than min_feature. Use a larger --width.")
         if finish.one_piece:
@@ -117,6 +135,8 @@ class Output:
             raise RunError("The pieces could not all be bridged. Try another --threshold.")
         if least:
             self._measure(shape, least, box)
+        if line:
+            self.figures.update(self.artwork.figures_with(shape))
         return shape
 
     def _measure(self, shape: Any, least: float, box: Any) -> None:

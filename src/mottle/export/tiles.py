@@ -1,10 +1,12 @@
 """Game maps: Tiled's JSON, CSV and text."""
 
 import json
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image, ImageDraw
+from PIL.PngImagePlugin import PngImageFile
 
 from mottle.errors import RunError
 from mottle.export.artwork import TileMap
@@ -46,11 +48,12 @@ def tiled(output: Output, recipe: str, file: BinaryIO, tile_set: str) -> None:
         | {"x": (x + 0.5) * _TILE, "y": (y + 0.5) * _TILE, "width": 0, "height": 0}
         for number, name, (x, y) in zip((1, 2), ("start", "goal"), level.ends, strict=False)
     ]
+    carried = {"name": "recipe", "type": "string", "value": " ".join(tokens(recipe))}
     document: dict[str, Any] = {
         "type": "map", "version": "1.10", "tiledversion": "1.10.2", "orientation": "orthogonal",
         "renderorder": "right-down", "infinite": False, "width": width, "height": height, **tile,
         "nextlayerid": 3, "nextobjectid": 3,
-        "properties": [{"name": "recipe", "type": "string", "value": " ".join(tokens(recipe))}],
+        "properties": [carried] if recipe else [],
         "tilesets": [{
             "firstgid": 1, "name": "mottle", "image": tile_set, "imagewidth": 2 * _TILE,
             "imageheight": _TILE, "columns": 2, "tilecount": 2, "margin": 0, "spacing": 0, **tile,
@@ -68,12 +71,26 @@ def tiled(output: Output, recipe: str, file: BinaryIO, tile_set: str) -> None:
 
 def tile_set(_output: Output, _recipe: str, file: BinaryIO) -> None:
     """The floor tile and the wall tile."""
+    _tile_picture().save(file, "PNG")
+
+
+def is_tile_set(path: Path) -> bool:
+    """Whether a file is that tile set still, and not one that the user has painted over."""
+    ours = _tile_picture()
+    try:
+        with PngImageFile(path) as found:
+            return found.size == ours.size and found.tobytes() == ours.tobytes()
+    except (OSError, SyntaxError, ValueError):
+        return False
+
+
+def _tile_picture() -> Image.Image:
     picture = Image.new("RGB", (2 * _TILE, _TILE))
     for place, (face, edge) in enumerate(_LOOKS.values()):
         ImageDraw.Draw(picture).rectangle(
             (place * _TILE, 0, (place + 1) * _TILE - 1, _TILE - 1), face, edge
         )
-    picture.save(file, "PNG")
+    return picture
 
 
 def _with_ends(level: TileMap) -> TileMap:

@@ -46,11 +46,22 @@ def background_of(colours: Colours) -> tuple[Colours, bool]:
     return with_shadows(colours, paper), flat
 
 
+def has_edges(colours: Colours) -> bool:
+    """Whether the colour changes sharply anywhere, for all that it changes in the whole picture."""
+    small = _studied(colours)
+    fine, coarse = (ndimage.gaussian_filter(small, (0, blur, blur)) for blur in (0.6, 1.2))
+    return bool(difference(fine, coarse).max() > 0.006 * np.ptp(small, axis=(1, 2)).max() + 0.01)
+
+
+def _studied(colours: Colours) -> Colours:
+    scale = min(1, _STUDY_SIDE / side_of(colours))
+    return _resized(colours, tuple(max(1, round(side * scale)) for side in colours.shape[1:]))
+
+
 def with_shadows(colours: Colours, paper: Colours) -> Colours:
     """The paper, shaded wherever the picture drifts away from it without crossing an edge."""
-    scale = min(1, _STUDY_SIDE / side_of(colours))
-    shape = tuple(max(1, round(side * scale)) for side in colours.shape[1:])
-    small, lit = _resized(colours, shape), _resized(paper, shape)
+    small = _studied(colours)
+    lit = _resized(paper, small.shape[1:])
     offset = difference(small, lit)
     light = (small.sum(axis=0) + 1) / (lit.sum(axis=0) + 1)
     same_hue = difference(small, lit * light) < 2 * _SAME_COLOUR

@@ -17,6 +17,7 @@ from mottle.inputs.background import (
     Region,
     background_of,
     difference,
+    has_edges,
     margins,
     side_of,
     with_shadows,
@@ -30,6 +31,7 @@ _WORKING_PIXELS = 2_400_000
 _LEAST_CONTRAST = 18
 _OTHER_TONE = 50
 _DARK_BACKGROUND = 150
+_LIGHT_ON_DARK = "The picture is light on dark"
 _DARK_IS_INSIDE = "the dark part is taken as inside. For the light part, add --inside light."
 
 
@@ -128,6 +130,8 @@ def _by_opacity(alpha: Levels) -> _Figure:
 
 
 def _by_colour(colours: Colours, inside: Inside | None) -> _Figure:
+    if not has_edges(colours):
+        return _by_tone(colours)
     paper, flat = background_of(colours)
     if not flat:
         colours = ndimage.gaussian_filter(colours, (0, 0.6, 0.6))
@@ -160,11 +164,20 @@ def _by_colour(colours: Colours, inside: Inside | None) -> _Figure:
     lighter_by = float(np.median(lightening[region])) if region.any() else 0
     figure.lighter = lighter_by > 0
     if lighter_by > 40 and (on_dark or runs_off > 0.1):
-        figure.doubt = "The picture is light on dark"
+        figure.doubt = _LIGHT_ON_DARK
     if inside in ("dark", "light") and lighter_by < -_LEAST_CONTRAST:
         # Asked for by tone, the paler parts of a figure count as light.
         figure.coverage = np.minimum(figure.coverage, (lightening / lightening.min()).clip(0, 1))
     return figure
+
+
+def _by_tone(colours: Colours) -> _Figure:
+    """A glow or a gradient is no shadow of anything, so its darker half is the figure."""
+    grey = _brightness(colours)
+    middle = (grey.min() + grey.max()) / 2 if np.ptp(grey) > _LEAST_CONTRAST else 128
+    dark = (grey < middle).astype(np.float32)
+    glows = np.hstack(margins(dark)).mean() > 0.9 and not dark.all()
+    return _Figure(dark, flat=False, doubt=_LIGHT_ON_DARK * bool(glows))
 
 
 def _texture(contrast: Levels, peak: float, flat: bool) -> float:

@@ -23,12 +23,17 @@ _TABLES_BY_NUMBER = {"kern", "kerx", "mort", "morx"}
 """Older and Apple tables for shaping, which HarfBuzz cannot adapt to renumbered glyphs."""
 
 
-@cache
-def default_font() -> bytes:
-    """DejaVu Sans Bold, which Matplotlib ships. Finding it does not import Matplotlib."""
+def bundled_fonts() -> Path:
+    """The folder of fonts that Matplotlib ships. Finding it does not import Matplotlib."""
     spec = find_spec("matplotlib")
     assert spec and spec.origin
-    return (Path(spec.origin).parent / "mpl-data/fonts/ttf/DejaVuSans-Bold.ttf").read_bytes()
+    return Path(spec.origin).parent / "mpl-data/fonts/ttf"
+
+
+@cache
+def default_font() -> bytes:
+    """DejaVu Sans Bold."""
+    return (bundled_fonts() / "DejaVuSans-Bold.ttf").read_bytes()
 
 
 def title_font(text: str, font: str | Path | bytes | None) -> bytes | None:

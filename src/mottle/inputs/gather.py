@@ -1,62 +1,118 @@
 """Turn whatever a user gave for an input into content that a recipe can hold."""
 
 import os
-import re
 from collections.abc import Mapping
 from math import sqrt
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from PIL import Image, ImageOps
+from pydantic import BeforeValidator
 
-from mottle.errors import InputError, brief, either, unknown
+from mottle.declare import Declared, parameter
+from mottle.errors import InputError, brief, either, unknown, warn
 from mottle.inputs import pictures
 from mottle.inputs.arrays import read_npy, read_npz
-from mottle.inputs.grid import PICTURE, Arrays, Input, Value
+from mottle.inputs.grid import FIGURE, PICTURE, Arrays, Input, Value
 from mottle.inputs.lettering import lettering
+from mottle.inputs.privacy import silhouette
+from mottle.recipe_text import Packed
 
 TEXT = "text:"
 NONE = "none"
 _LONGEST_SIDE = 8
 
 
+class Reading(Declared):
+    """How pictures and lettering are read. A recipe holds the outcome, and not these."""
+
+    font: (
+        Annotated[
+            str,
+            BeforeValidator(
+                lambda path: os.fspath(path) if isinstance(path, os.PathLike) else path
+            ),
+        ]
+        | None
+    ) = parameter(
+        None, "A .ttf, .otf or .ttc file for lettering and titles.", metavar="FILE", strict=True
+    )
+    inside: Literal["dark", "light", "opaque", "outline"] | None = parameter(
+        None, "Which part of a picture is the shape. Default: the figure against its background."
+    )
+
+
 def names_a_file(value: object, declared: Input) -> bool:
     """Whether the value is a path, as opposed to a built-in name, lettering or content."""
     if isinstance(value, str):
         word = value.strip().lower()
-        typed = declared.typed and re.fullmatch(declared.typed, word)
-        return not (typed or word in (*declared.names, NONE) or word.startswith(TEXT))
+        named = word in (*declared.names, *declared.aliases, NONE) or word.startswith(TEXT)
+        return not (named or (declared.typed and declared.typed(value)))
     return isinstance(value, os.PathLike)
 
 
-def gather(name: str, value: Any, declared: Input, font: str | Path | None) -> Value | None:
+def is_lettering(value: object) -> bool:
+    """Whether the value asks for words to be drawn."""
+    return isinstance(value, str) and value.strip().lower().startswith(TEXT)
+
+
+def gather(name: str, value: Any, declared: Input, reading: Reading) -> Value | None:
     """A built-in name or the input's content, at its own resolution."""
-    if declared.typed and type(value) in (int, float):
-        value = str(value)
+    if declared.typed and (typed := declared.typed(value)):
+        return typed
     if names_a_file(value, declared):
         value = _read(name, Path(value), declared)
-    if isinstance(value, str):
+    if is_lettering(value):
+        value = {PICTURE: lettering(value.strip()[len(TEXT) :], reading.font)}
+    elif isinstance(value, str):
         word = value.strip().lower()
-        if not word.startswith(TEXT):
-            return None if word == NONE else word
-        value = {PICTURE: lettering(value.strip()[len(TEXT) :], font)}
+        return None if word == NONE else declared.aliases.get(word, word)
     elif isinstance(value, Image.Image):
-        from mottle.inputs.figure import figure_in
-
-        image = ImageOps.exif_transpose(value)
-        is_tone = declared.picture == "tone"
-        value = {PICTURE: pictures.tone_ink(image) if is_tone else figure_in(image)[0]}
-    elif isinstance(value, np.ndarray) and len(declared.arrays) == 1:
-        value = {declared.arrays[0]: value}
-    elif isinstance(value, np.ndarray) and value.dtype == bool:
-        value = {PICTURE: value * np.uint8(255)}
+        value = _ink(ImageOps.exif_transpose(value), declared, reading)
+    elif isinstance(value, np.ndarray | list | tuple):
+        value = _named_array(_array(value), declared) or value
     if not isinstance(value, Mapping):
         raise InputError(
-            f"{name} should be a name, a path, a PIL image or a boolean array; "
+            f"{name} should be a name, a path, a PIL image or an array of 0 and 1; "
             f"it is {brief(value)}."
         )
-    return _checked(name, {key: np.asarray(array) for key, array in value.items()}, declared)
+    return _checked(name, value, declared)
+
+
+def _ink(image: Image.Image, declared: Input, reading: Reading) -> Arrays:
+    if declared.picture == "tone":
+        return {PICTURE: pictures.tone_ink(image)}
+    from mottle.inputs.figure import figure_in
+
+    ink, note = figure_in(image, reading.inside)
+    if note:
+        warn(note)
+    return {FIGURE: ink}
+
+
+def _array(value: Any) -> Any:
+    if isinstance(value, Packed):
+        return value.unpacked()
+    try:
+        return np.array(value)  # A copy, so that the caller's later changes don't reach the recipe.
+    except ValueError:  # Rows of unequal length.
+        return np.array(None)
+
+
+def _named_array(array: Any, declared: Input) -> Arrays | None:
+    if len(declared.arrays) == 1:
+        return {
+            declared.arrays[0]: array[None] if declared.any_shape and array.ndim == 1 else array
+        }
+    if array.dtype.kind in "biuf" and np.isin(array, (0, 1)).all():
+        return {PICTURE: (array > 0) * np.uint8(255)}
+    return None
+
+
+def picture_in(value: Value | None) -> pictures.Ink | None:
+    """The ink of an input that came from a picture or from lettering."""
+    return value.get(PICTURE, value.get(FIGURE)) if isinstance(value, dict) else None
 
 
 def on_grid(name: str, value: Value, declared: Input, shape: tuple[int, int]) -> Value:
@@ -65,6 +121,8 @@ def on_grid(name: str, value: Value, declared: Input, shape: tuple[int, int]) ->
         return value
     if PICTURE in value:
         return {PICTURE: pictures.fitted(value[PICTURE], shape)}
+    if FIGURE in value:
+        return {PICTURE: silhouette(pictures.fitted(value[FIGURE], shape))}
     rows, columns = next(iter(value.values())).shape
     if (rows, columns) != shape and not declared.any_shape:
         raise InputError(
@@ -93,9 +151,11 @@ def _read(name: str, path: Path, declared: Input) -> Any:
     return pictures.read(path)
 
 
-def _checked(name: str, arrays: Arrays, declared: Input) -> Arrays:
-    is_picture = declared.picture and set(arrays) == {PICTURE} and arrays[PICTURE].dtype == np.uint8
-    if not is_picture and (not arrays or set(arrays) != set(declared.arrays)):
+def _checked(name: str, content: Mapping[Any, Any], declared: Input) -> Arrays:
+    is_picture = declared.picture and {*content} in ({PICTURE}, {FIGURE})
+    is_known = is_picture or (content and {*content} == {*declared.arrays})
+    arrays = {key: _array(array) for key, array in content.items() if is_known}
+    if not is_known or (is_picture and next(iter(arrays.values())).dtype != np.uint8):
         wanted = " and ".join(declared.arrays)
         what = f"the arrays {wanted}" if wanted else "a picture" if declared.picture else "a name"
         raise InputError(f"The {name} should hold {what}.")
@@ -103,10 +163,13 @@ def _checked(name: str, arrays: Arrays, declared: Input) -> Arrays:
     for key, array in arrays.items():
         if array.ndim != 2 or array.shape != first.shape or not array.size:
             raise InputError(f"The {name} should be 2-D and of one shape; {key} is {array.shape}.")
-        if array.dtype.kind not in "biuf" or not (abs(array) < np.float32(1e30)).all():
+        if (
+            array.dtype.kind not in "biuf"
+            or not -1e30 < float(array.min()) <= float(array.max()) < 1e30
+        ):
             raise InputError(f"The {name}'s {key} should hold only finite numbers.")
     return {
-        k: a.astype(declared.precision) if a.dtype.itemsize > 1 else a.copy()
+        k: a.astype(declared.precision, copy=False) if a.dtype.itemsize > 1 else a
         for k, a in arrays.items()
     }
 
@@ -115,11 +178,11 @@ def natural_size(inputs: Mapping[str, Value], zoom: float, side: int) -> tuple[i
     """The size that suits the inputs: an array's own, or a picture's aspect at side² pixels."""
     contents = [value for value in inputs.values() if isinstance(value, dict)]
     for content in contents:
-        if PICTURE not in content:
+        if picture_in(content) is None:
             rows, columns = next(iter(content.values())).shape
             return max(1, round(columns * zoom)), max(1, round(rows * zoom))
     if not contents:
         return side, side
-    rows, columns = contents[-1][PICTURE].shape
+    rows, columns = next(iter(contents[-1].values())).shape
     stretch = min(max(sqrt(columns / rows), 1 / _LONGEST_SIDE), _LONGEST_SIDE)
     return round(side * stretch), round(side / stretch)

@@ -1,6 +1,6 @@
 """How a system declares its inputs, and how it sees them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -16,6 +16,8 @@ Value = str | Arrays
 
 PICTURE = "picture"
 """The key of content that came from a picture or lettering: 8 bits of ink a cell."""
+FIGURE = "figure"
+"""The same for the figure in a user's picture, until it is cut down to the silhouette in use."""
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,18 @@ class Input:
     """The grid-sized arrays that it may be given as: one for `.npy`, several for `.npz`."""
     any_shape: bool = False
     """Whether its arrays may be of another shape than the grid."""
-    typed: str | None = None
-    """A regular expression for content that is typed in, and so is not a file's name."""
+    typed: Callable[[Any], str | None] | None = None
+    """Gives the recipe's text for content that is typed in, and None for anything else."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    rescaled: bool = False
+    """Whether its picture may be scaled again after it is fitted to the grid."""
     precision: Literal["float32", "float64"] = "float32"
 
 
 MASK = Input(
-    "Where the pattern may grow: a named shape, or a picture (dark or opaque is inside).",
+    "Where the pattern may grow: a named shape, or the figure in a picture.",
     names=tuple(shapes.SHAPES),
+    aliases=shapes.ALIASES,
 )
 
 
@@ -70,6 +76,6 @@ class Grid:
         if inside is not None and not inside.any():
             raise InputError(
                 f"The mask covers no cell of a {self.shape[1]}x{self.shape[0]} grid. "
-                "Use a larger size or a bolder mask; dark or opaque is inside."
+                "Use a larger size or a bolder mask, or say what is inside with --inside."
             )
         return inside

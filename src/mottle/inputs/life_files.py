@@ -21,6 +21,7 @@ _HEADER = re.compile(
     r"x\s*=\s*([0-9]{1,20})[\s,;]+y\s*=\s*([0-9]{1,20})[\s,;]*(?:rules?\s*=\s*(.*))?", re.I
 )
 _POSITION = re.compile(r"#CXRLE.*?Pos\s*=\s*(-?[0-9]{1,20})\s*,\s*(-?[0-9]{1,20})", re.I)
+_ODD_GENERATION = re.compile(r"#CXRLE.*?Gen\s*=\s*-?[0-9,]*[13579](?![0-9,])", re.I)
 _RUN = re.compile(r"([0-9]{0,20})([p-y][A-X]|.)")
 
 
@@ -71,9 +72,11 @@ def parse_rle(lines: Sequence[str]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     body: list[tuple[int, str]] = []
     stated = position = None
+    odd = False
     for number, line in enumerate(map(str.strip, lines), 1):
         with _on_line(number):
             if line.startswith("#"):
+                odd = odd or bool(_ODD_GENERATION.match(line[:200]))
                 position = _POSITION.match(line[:200]) or position
                 if re.match(r"#r\s+[\dbBsS]*/[\dbBsS/]*$", line):
                     values = rule_values(line[2:])
@@ -100,7 +103,15 @@ def parse_rle(lines: Sequence[str]) -> dict[str, Any]:
         )
         with _on_line(body[0][0]):
             cells = _on_board(cells, corner, values["board"])
-    return values | {"start": {"cells": cells}}
+    return values | {"start": {"cells": cells}, "b0": "golly-odd" if odd else "golly"}
+
+
+def parse_typed(body: str, states: int) -> Cells:
+    """The cells of RLE that has no header, for a rule with so many states."""
+    try:
+        return _decode([(1, "".join(body.split()))], states, None)
+    except InputError as error:
+        raise InputError(f"In the start, {str(error).removeprefix('line 1: ')}") from None
 
 
 def _decode(body: list[tuple[int, str]], states: int | None, height: int | None) -> Cells:
@@ -154,8 +165,10 @@ def _on_board(cells: Cells, corner: tuple[int, int], board: tuple[int, int]) -> 
     return placed
 
 
-def to_rle(cells: Cells, rule: str, states: int, comments: Sequence[str] = ()) -> str:
-    """The cells as RLE, in lines of at most 70 characters."""
+def to_rle(
+    cells: Cells, rule: str, states: int, comments: Sequence[str] = (), odd: bool = False
+) -> str:
+    """The cells as RLE, in lines of at most 70 characters. `odd` marks the generation as odd."""
     letters = [
         f"{' pqrstuvwxy'[n // 24]}{chr(ord('A') + n % 24)}".strip() for n in range(states - 1)
     ]
@@ -176,4 +189,5 @@ def to_rle(cells: Cells, rule: str, states: int, comments: Sequence[str] = ()) -
             lines.append("")
         lines[-1] += word
     header = f"x = {cells.shape[1]}, y = {cells.shape[0]}, rule = {rule}"
-    return "\n".join([*(f"#C {comment}" for comment in comments), header, *lines, ""])
+    generation = [f"#CXRLE Pos={-(cells.shape[1] // 2)},{-(cells.shape[0] // 2)} Gen=1"] * odd
+    return "\n".join([*generation, *(f"#C {comment}" for comment in comments), header, *lines, ""])

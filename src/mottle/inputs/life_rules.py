@@ -32,6 +32,23 @@ class Rule:
             return f"B{self.birth}/S{self.survival}"
         return f"{self.survival}/{self.birth}/{self.states}"
 
+    def as_golly_runs_it(self, odd: bool) -> "Rule":
+        """A B0 rule for cells that are held inverted whenever the background is alive.
+
+        With S8 the background stays alive. Without, it is alive in odd generations.
+        """
+        before, after = (True, True) if "8" in self.survival else (odd, not odd)
+        birth, survival = (
+            "".join(str(n) for n in range(9) if (str(8 - n if before else n) in counts) != after)
+            for counts in ((self.survival, self.birth) if before else (self.birth, self.survival))
+        )
+        return Rule(birth, survival)
+
+    @property
+    def has_b0(self) -> bool:
+        """Whether it is a two-state rule in which empty space comes alive."""
+        return self.states == 2 and "0" in self.birth
+
     def as_bits(self) -> tuple[int, int, int]:
         """The form that the kernel takes."""
         birth, survival = (

@@ -1,6 +1,8 @@
 """Find the recipe in a file that Mottle wrote, or that someone typed."""
 
+import hashlib
 import mmap
+import re
 from collections.abc import Callable
 from functools import partial
 from math import prod
@@ -15,6 +17,14 @@ from mottle.inputs.arrays import read_npz
 from mottle.inputs.text import read_text, require_file
 from mottle.limits import MAX_PICTURE_PIXELS, MAX_RECIPE_BYTES
 from mottle.recipe_text import EMBEDDED_KEY
+
+SEAL_KEY = "mottle-content:"
+
+
+def seal_of(text: str) -> str:
+    """A word that changes when a pattern file is edited, other than in its comments or layout."""
+    content = "".join(re.sub(r"[#;].*", "", text).split())
+    return SEAL_KEY + hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
 def read_recipe(path: Path, optional: bool = False) -> dict[str, Any]:

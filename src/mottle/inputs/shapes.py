@@ -39,6 +39,7 @@ SHAPES: dict[str, Callable[[Axis, Axis], Any]] = {
     "star": _star,
     "hexagon": lambda x, y: (np.abs(y) <= sqrt(0.75)) & (np.abs(x) + np.abs(y) / sqrt(3) <= 1),
 }
+ALIASES = {"circle": "disc", "disk": "disc", "round": "disc", "donut": "ring", "hex": "hexagon"}
 
 
 def draw(name: str, shape: tuple[int, int]) -> NDArray[np.bool_]:

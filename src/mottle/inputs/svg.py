@@ -171,7 +171,8 @@ def _pixels(length: str) -> float:
 
 def _fonts(path: Path, root: Element) -> list[str]:
     """The fonts that stand in for those not installed, if there is any text to draw."""
-    from mottle.inputs.lettering import default_font, load_font
+    from mottle.inputs.fonts import bundled_fonts
+    from mottle.inputs.lettering import load_font
 
     if any(
         _name(element.tag) == "flowRoot" and "".join(element.itertext()).strip()
@@ -187,4 +188,4 @@ def _fonts(path: Path, root: Element) -> list[str]:
                 f"{path} has text with {letter!r}, which Mottle's font lacks. "
                 "Convert the text to paths."
             ) from None
-    return sorted(map(str, default_font().parent.glob("DejaVu*.ttf"))) if texts else []
+    return sorted(map(str, bundled_fonts().glob("DejaVu*.ttf"))) if texts else []

@@ -14,13 +14,14 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mottle import export
+from mottle.errors import warn
 from mottle.export.artwork import Promise, TileMap
 from mottle.kernels.processes import distribute
 from mottle.mazes import drawing, growth, level
 from mottle.mazes.build import Puzzle, build
-from mottle.mazes.measures import CORRIDOR
+from mottle.mazes.measures import CORRIDOR, WALL
 from mottle.mazes.recipe import MazeRecipe
-from mottle.render.outline import bitmap, covered, moved, rings
+from mottle.render.outline import bitmap, covered, moved, polygons, rings
 from mottle.render.sheet import Sheet, rasterise
 from mottle.run import Progress
 
@@ -32,7 +33,6 @@ class Maze:
     recipe: MazeRecipe
     puzzles: tuple[Puzzle, ...]
     sources: tuple[Path, ...] = ()
-    font: bytes | None = None
 
     status = "verified"
 
@@ -106,9 +106,9 @@ class Maze:
         """The pages."""
         recipe, design = self.recipe, self.recipe.design
         if len(self.puzzles) > 1:
-            return drawing.book_sheets(recipe, self.puzzles, self.font)
+            return drawing.book_sheets(recipe, self.puzzles, recipe.font)
         return [
-            drawing.puzzle_sheet(recipe, self.puzzles[0], design.title, design.solved, self.font)
+            drawing.puzzle_sheet(recipe, self.puzzles[0], design.title, design.solved, recipe.font)
         ]
 
     def image(self) -> Image.Image:
@@ -140,9 +140,17 @@ class Maze:
     def promise(self) -> Promise:
         return self.recipe.promise
 
-    @property
-    def recipe_text(self) -> str:
-        return self.recipe.text
+    def recipe_text(self, whole: bool) -> str:
+        return self.recipe.text if whole else self.recipe.shared_text
+
+    def figures_with(self, shape: Any) -> dict[str, Any]:
+        puzzle = self.puzzles[0]
+        within = moved(puzzle.ground.outline.buffer(-WALL / 3), self.recipe.zoom)
+        floor = max(polygons(within.difference(shape)), key=lambda piece: piece.area)
+        if (left := len(floor.interiors)) == puzzle.proof.loops:
+            return {}
+        warn(f"With its walls fitted, the maze has {left} loops, not {puzzle.proof.loops}.")
+        return {"loops": left, "junctions": None, "dead_ends": None}
 
     @property
     def route(self) -> NDArray[np.float64]:

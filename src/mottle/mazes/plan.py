@@ -4,21 +4,25 @@ from dataclasses import replace
 from math import ceil, floor
 
 from mottle.errors import InputError
-from mottle.inputs import Value, pictures
-from mottle.inputs.gather import natural_size
-from mottle.inputs.grid import PICTURE
+from mottle.inputs import Input, Value, pictures
+from mottle.inputs.gather import Reading, gather, natural_size
+from mottle.inputs.grid import FIGURE, PICTURE
+from mottle.inputs.privacy import silhouette
 from mottle.limits import MAX_MAZE_CELLS
 from mottle.mazes import ground
 from mottle.mazes.design import OPTIONS, Design
 from mottle.mazes.measures import CORRIDOR, PITCH
-from mottle.mazes.recipe import MazeRecipe
+from mottle.mazes.recipe import TITLE_FONT, MazeRecipe
+from mottle.memory import bytes_needed, require_memory
 from mottle.options import Options, fresh_seed, within_limits
-from mottle.request import Request, gather_inputs, only
+from mottle.request import Request, Values, only
 from mottle.units import page_size
 
 _DEFAULT_SIDE = 1000
+_BYTES_PER_CELL = 80
 _PAGE_DPI, _MOST_PAGE_PIXELS = 200, 5000
-_MASK_SHAPE = (2000, 2000)
+_LEAST_MASK_SIDE, _MOST_MASK_SIDE = 1200, 2000
+_FONT_FILE = Input("The title's font.", picture=None, arrays=("file",))
 _ZOOM = {"easy": 2.8, "medium": 1.9, "hard": 1.4}
 _CORRIDOR_MM = {"easy": 6.5, "medium": 4.5, "hard": 3.2}
 _GIRTH = {"easy": 2.8, "medium": 3.7, "hard": 4.7}
@@ -29,16 +33,18 @@ _LEAST_ZOOM, _GOOD_ZOOM, _LEAST_CORRIDOR_MM = 0.6, 1.0, 1.5
 
 def plan_maze(request: Request) -> MazeRecipe:
     """Validate a request and decide everything that it leaves open."""
-    values = request.merged(Design, [*Design.model_fields, *OPTIONS])
+    values = request.merged(Design, [*Design.model_fields, *OPTIONS, TITLE_FONT])
     design = Design(**only(values, Design.model_fields))
     if design.count > 1 and not design.page and "size" not in values:
         design = design.changed(page="A4")
     options = Options(**only(values, OPTIONS))
     if design.page and request.flags.get("zoom") is not None:
         raise InputError("On a page, corridor sets the scale. Give that, as in 4mm, not zoom.")
-    mask = gather_inputs(values, Design.inputs).get("mask")
-    if isinstance(mask, dict) and max(mask[PICTURE].shape) > max(_MASK_SHAPE):
-        mask = {PICTURE: pictures.fitted(mask[PICTURE], _MASK_SHAPE)}
+    mask = _mask(
+        request.inputs(values, Design.inputs, titled=bool(design.title or design.count > 1)).get(
+            "mask"
+        )
+    )
     markers = bool(design.page) if design.markers is None else design.markers
     recipe = MazeRecipe(
         design.changed(markers=markers),
@@ -48,12 +54,14 @@ def plan_maze(request: Request) -> MazeRecipe:
         options.palette,
         mask,
         request.finish,
+        _font(design, values),
     )
     if not (design.page or options.size):  # Give fine lettering the pixels that it needs.
         scale = min(max(1, _GOOD_ZOOM / _zooms(recipe)[0]), 4)
         recipe = replace(
             recipe, size=(round(recipe.size[0] * scale), round(recipe.size[1] * scale))
         )
+    recipe = _with_gates_moved(recipe, request)
     recipe = _on_page(recipe) if design.page else _with_zoom(recipe, options.zoom)
     cells = recipe.size[0] * recipe.size[1] / recipe.zoom**2
     if cells > MAX_MAZE_CELLS:
@@ -61,7 +69,42 @@ def plan_maze(request: Request) -> MazeRecipe:
             f"The maze would be {cells / 1e6:.0f} million cells, past the limit of "
             f"{MAX_MAZE_CELLS // 10**6} million. Make it smaller, or its corridors wider."
         )
+    require_memory(bytes_needed(_BYTES_PER_CELL, cells, recipe.size))
     return recipe
+
+
+def _mask(mask: Value | None) -> Value | None:
+    if not isinstance(mask, dict):
+        return mask
+    if FIGURE in mask:  # Enlarged first, or a small picture's silhouette would have stairs.
+        side = min(max(*mask[FIGURE].shape, _LEAST_MASK_SIDE), _MOST_MASK_SIDE)
+        return {PICTURE: silhouette(pictures.fitted(mask[FIGURE], (side, side)))}
+    side = min(max(mask[PICTURE].shape), _MOST_MASK_SIDE)
+    return {PICTURE: pictures.fitted(mask[PICTURE], (side, side))}
+
+
+def _font(design: Design, values: Values) -> bytes | None:
+    """The title's font: from a file, or as the recipe holds it."""
+    font: str | bytes | None = Reading(font=values.get("font")).font
+    if not (heading := design.title + ": 0123456789" * (design.count > 1)):
+        return None
+    from mottle.inputs.fonts import title_font
+
+    if not font and TITLE_FONT in values:
+        held = gather(TITLE_FONT, values[TITLE_FONT], _FONT_FILE, Reading())
+        font = held["file"].tobytes() if isinstance(held, dict) else None
+    return title_font(heading, font)
+
+
+def _with_gates_moved(recipe: MazeRecipe, request: Request) -> MazeRecipe:
+    """At another size, a recipe's gates keep their places on the shape."""
+    before = Options(size=request.stored.get("size")).size or recipe.size
+    moved = {
+        name: [at * new / old for at, new, old in zip(place, recipe.size, before, strict=True)]
+        for name in {"entrance", "exit"} - request.given.keys()
+        if isinstance(place := getattr(recipe.design, name), tuple) and before != recipe.size
+    }
+    return replace(recipe, design=recipe.design.changed(**moved))
 
 
 def _size(design: Design, size: tuple[int, int] | None, mask: Value | None) -> tuple[int, int]:

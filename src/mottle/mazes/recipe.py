@@ -6,13 +6,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mottle import recipe_text
 from mottle.export.artwork import Promise
 from mottle.inputs import Value
+from mottle.inputs.privacy import for_sharing
 from mottle.mazes.design import Design
 from mottle.mazes.measures import CORRIDOR
 from mottle.render.sheet import PIXEL_MM
 from mottle.units import page_size
+
+TITLE_FONT = "title_font"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +31,8 @@ class MazeRecipe:
     palette: str
     mask: Value | None
     finish: Mapping[str, Any] = field(default_factory=dict)
+    font: bytes | None = None
+    """The letters of the title, if they are not in the default font."""
 
     @property
     def pixel_mm(self) -> float:
@@ -39,7 +46,16 @@ class MazeRecipe:
     def promise(self) -> Promise:
         """What writers can know before the run."""
         real = self.pixel_mm if self.design.page or self.design.corridor else None
-        return Promise(self.size, ".json", real, self.design.count, corridor=CORRIDOR * self.zoom)
+        return Promise(
+            self.size,
+            ".json",
+            pixel_mm=real,
+            pages=self.design.count,
+            corridor=CORRIDOR * self.zoom,
+            loops=self.design.loops > 0,
+            two_tone=True,
+            leaves_out_inputs=self._shared_mask is not self.mask,
+        )
 
     @property
     def paper(self) -> tuple[float, float]:
@@ -69,6 +85,7 @@ class MazeRecipe:
             "seed": self.seed,
             "palette": self.palette,
             "mask": self.mask,
+            TITLE_FONT: self.font and {"file": np.frombuffer(self.font, np.uint8)[None]},
         }
 
     @cached_property
@@ -76,11 +93,19 @@ class MazeRecipe:
         """The recipe as TOML."""
         return recipe_text.dumps(self.values())
 
+    @cached_property
+    def shared_text(self) -> str:
+        """The same without the user's photos."""
+        return recipe_text.dumps(self.values() | {"mask": self._shared_mask})
+
+    @cached_property
+    def _shared_mask(self) -> Any:
+        return self.mask and for_sharing(self.mask, self.design.inputs["mask"])
+
 
 @dataclass(frozen=True)
 class MazeJob:
-    """A recipe to build, the files it came from, and the font for its title."""
+    """A recipe to build, and the files it came from."""
 
     recipe: MazeRecipe
     sources: tuple[Path, ...] = ()
-    font: bytes | None = None

@@ -38,7 +38,18 @@ def palette_text(value: object) -> str:
     """A valid palette as recipes hold it. A list of colours is joined with commas."""
     text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value).strip()
     colours(text)
+    if without_alpha(text) != text:
+        raise InputError(f"A palette cannot be see-through. Use {brief(without_alpha(text))}.")
     return text
+
+
+def without_alpha(palette: str) -> str:
+    """The palette with each see-through colour made solid."""
+    name, reverse = (palette[:-2], "_r") if palette.lower().endswith("_r") else (palette, "")
+    stops = _stops(name) if "," in name else []
+    if all(stop[3:] in ((), (255,)) for stop in stops):
+        return palette
+    return ",".join(f"#{bytes(stop[:3]).hex()}" for stop in stops) + reverse
 
 
 @lru_cache(maxsize=64)
@@ -60,11 +71,15 @@ def ends(palette: str) -> tuple[Colour, Colour]:
     return paper, ink
 
 
-def _gradient(text: str) -> NDArray[np.uint8]:
-    words = [word.strip() for word in re.split(r",(?![^(]{0,40}\))", text) if word.strip()]
+def _stops(text: str) -> list[tuple[int, ...]]:
+    words = [word.strip() for word in re.split(r",(?![^(]{0,40}\))", text.lower()) if word.strip()]
     if not 2 <= len(words) <= LEVELS:
         raise InputError(f"A palette needs 2 to {LEVELS} colours, as in navy,#ffd166.")
-    stops = np.array([_colour(word) for word in words])
+    return [_colour(word) for word in words]
+
+
+def _gradient(text: str) -> NDArray[np.uint8]:
+    stops = np.array([stop[:3] for stop in _stops(text)])
     # Whole numbers, so that no machine rounds differently.
     below, share = np.divmod(np.arange(LEVELS) * (len(stops) - 1), LEVELS - 1)
     above, share = np.minimum(below + 1, len(stops) - 1), share[:, None]
@@ -77,7 +92,7 @@ def _colour(word: str) -> tuple[int, ...]:
         rgb = ImageColor.getrgb(f"#{word}" if re.fullmatch("[0-9a-f]{6}", word) else word)
     except ValueError:
         raise unknown("colour", word, ImageColor.colormap, "Use a CSS name or #rrggbb.") from None
-    return tuple(min(channel, 255) for channel in rgb[:3])
+    return tuple(min(channel, 255) for channel in rgb)
 
 
 def _colour_map(name: str) -> NDArray[np.uint8]:

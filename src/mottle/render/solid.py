@@ -7,7 +7,7 @@ from math import pi
 import numpy as np
 from numpy.typing import NDArray
 
-from mottle.errors import InputError, RunError
+from mottle.errors import RunError
 from mottle.render.network import Indices, Points, rings_links
 
 
@@ -77,10 +77,6 @@ def relief(heights: NDArray[np.float32], size: Points) -> Mesh:
 def cylinder(heights: NDArray[np.float32], size: Points, wall: float) -> Mesh:
     """A tube that carries heights outward from a circumference of `size[0]`, row 0 on top."""
     radius, (rows, columns) = size[0] / (2 * pi), heights.shape
-    if wall >= radius:
-        raise InputError(
-            f"A base of {wall:g} mm fills a tube of radius {radius:.3g} mm. Use a larger --width."
-        )
     # The section is one loop: down the outside, and up the bore.
     radii = np.concatenate([radius + heights, np.full((2, columns), radius - wall)])
     z = np.array([*np.linspace(size[1], 0, rows), 0, size[1]])[:, None]

@@ -7,7 +7,7 @@ from typing import Any, get_args, get_origin
 
 import numpy as np
 
-from mottle.declare import choices
+from mottle.declare import choices, detail, flag_for
 from mottle.explore.theory import AmariTheory
 from mottle.export import as_png
 from mottle.export.finish import Finish
@@ -25,7 +25,7 @@ from mottle.systems.amari import Amari
 from mottle.systems.ifs import IFS
 
 _SCRIPT = 'import mottle\n\npattern = mottle.grow({})\npattern.save("pattern.png")\n'
-_NOT_LIVE = {"column", "legend", "ignite", "batch", "maps"}
+_NOT_LIVE = {"column", "legend", "ignite", "batch", "maps", "b0"}
 
 
 def catalogue(first: list[str]) -> dict[str, Any]:
@@ -64,7 +64,7 @@ def _controls(model: Any) -> list[dict[str, Any]]:
             "name": name,
             "about": field.description,
             "default": field.default,
-            "slider": field.json_schema_extra["slider"],
+            "slider": detail(field, "slider"),
             "choices": choices(field.annotation),
             "kind": {bool: "switch", int: "whole"}.get(field.annotation, "text"),
         }
@@ -138,8 +138,7 @@ def as_code(recipe: Recipe | MazeRecipe, language: str) -> tuple[str, bool]:
     words = ["mottle", kind.name]
     for name, value in (parameters | shared).items():
         field = kind.model_fields.get(name)
-        extra: Any = field and field.json_schema_extra
-        flag = (extra and extra["flag"]) or f"--{name.replace('_', '-')}"
+        flag = flag_for(name, field)
         repeated = (
             field and get_origin(field.annotation) is tuple and ... in get_args(field.annotation)
         )

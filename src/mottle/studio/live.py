@@ -14,7 +14,7 @@ from mottle.options import fresh_seed
 from mottle.pattern import Pattern
 from mottle.plan import plan
 from mottle.recipe import Event, Recipe
-from mottle.request import Request, Values, only, rivals_of
+from mottle.request import Request, Values, only, overriding, rivals_of
 from mottle.run import Run
 from mottle.system import Machine, State, System, savable, spanning
 
@@ -57,7 +57,7 @@ class Live:
     @property
     def recipe(self) -> Recipe:
         """The recipe that regrows what is on the screen."""
-        return replace(self.run.so_far(), auto_steps=False)
+        return replace(self.run.so_far(), auto=frozenset())
 
     def pattern(self) -> Pattern:
         """The present state, to save."""
@@ -66,8 +66,9 @@ class Live:
     def restarted(self, changes: Values) -> "Live":
         """A fresh run with these changes. None removes a value."""
         kind = type(self.system)
-        replaced = {name for pair in rivals_of(kind) if changes.keys() & pair for name in pair}
-        kept = only(self.asked, self.asked.keys() - replaced - {"events", "steps", "auto_steps"})
+        chosen: Any = self.asked.get("auto", ())
+        dropped = {"events", "steps", "auto", *chosen}
+        kept = only(self.asked, self.asked.keys() - overriding(changes, rivals_of(kind)) - dropped)
         return Live(
             kind, {name: value for name, value in (kept | changes).items() if value is not None}
         )

@@ -17,7 +17,8 @@ from mottle.brush import Stroke
 from mottle.errors import InputError, MottleError, RunError, brief, unknown
 from mottle.explore.plane import PLANE, plane_picture
 from mottle.export.formats import FORMATS
-from mottle.inputs.gather import gather
+from mottle.inputs.gather import TEXT, Reading, gather
+from mottle.inputs.privacy import matches
 from mottle.limits import MAX_UPLOAD_BYTES
 from mottle.mazes.recipe import MazeJob
 from mottle.presets import preset_named, presets_of
@@ -54,7 +55,8 @@ class Session:
         self.puzzle: Maze | None = None
         self.entries: tuple[list[str], bytes] = [], b""
         self.on_system("gray-scott")
-        if source is not None:
+        if source is not None or options:
+            source = system_named("gray-scott")() if source is None else source
             self._open(*api.open_source(source, options), replay=not isinstance(source, System))
 
     def forked(self) -> "Session":
@@ -237,7 +239,7 @@ class Session:
                     role = next((name for name in ("mask", "start") if name in inputs), "")
                     if not (role and suffix in _PICTURES and "has no recipe" in str(error)):
                         raise
-            return self.on_change({role: gather(role, path, inputs[role], None)})
+            return self.on_change({role: gather(role, path, inputs[role], Reading())})
 
     def on_entry(self, name: str) -> Reply:
         """Another entry of the .ifs file that is open."""
@@ -255,9 +257,12 @@ class Session:
 
     def _open(self, kind: api.Kind, request: Request, replay: bool = False) -> None:
         if issubclass(kind, System):
-            flags = {name: value for name, value in request.flags.items() if value is not None}
-            files = {
-                name: gather(name, flags[name], one, flags.get("font"))
+            flags = only(request.given, request.given.keys() - Reading.model_fields.keys())
+            if "text" in flags and "mask" not in flags:
+                flags["mask"] = f"{TEXT}{flags.pop('text')}"
+            reading = Reading(**only(request.given, Reading.model_fields))
+            files = self._photos_for(request) | {
+                name: gather(name, flags[name], one, reading)
                 for name, one in kind.inputs.items()
                 if name in flags
             }
@@ -276,6 +281,20 @@ class Session:
         if self.live.system.name != "amari":
             self.on_system("amari")
         self.puzzle = made
+
+    def _photos_for(self, request: Request) -> Values:
+        """The photos that a shared file left out, from among those that are open."""
+        found: Values = {}
+        for name in request.fingerprints.keys() - request.given.keys():
+            found[name] = self.live.asked.get(name)
+            if not (
+                isinstance(found[name], dict) and matches(found[name], request.fingerprints[name])
+            ):
+                raise InputError(
+                    f"This file holds only a fingerprint of its {name}. "
+                    f"In the studio, drop that picture as the {name} first, and then this file."
+                )
+        return found
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Amari's neural field."""
 
+from functools import lru_cache
 from math import pi, sqrt
 from typing import Any, ClassVar, Literal, Self
 
@@ -19,6 +20,11 @@ from mottle.system import Machine, Report, State, System
 # Sparsity, h, and M as a share of K m / k, along the middle of the region that grows.
 _SPARSITY = ((0, 0.6, 1), (-0.04, -0.1, -0.3), (0.992, 1.04, 1.012))
 _SPOT, _FLOOD = 0.5, 0.6
+_FAILURES = {
+    "died": "The field died",
+    "flooded": "The field flooded",
+    "spot": "The field stopped as a spot",
+}
 
 
 class Amari(System):
@@ -31,6 +37,7 @@ class Amari(System):
 
     name: ClassVar = "amari"
     look: ClassVar = "shapes"
+    start_only: ClassVar = ("ignite",)
     rivals: ClassVar = (("sparsity", "resting"), ("sparsity", "inhibition"))
     inputs: ClassVar = {
         "stimulus": Input(
@@ -61,7 +68,7 @@ class Amari(System):
         None, "From 0, dense, to 1, open; sets h and M together.", ge=0, le=1, slider=(0, 1)
     )
     ignite: tuple[Point, ...] = parameter(
-        (), "A pixel to set alight. Repeatable. Default: the centre.", metavar="X,Y"
+        (), "A pixel to set alight. Repeatable. Default: the centre.", metavar="X,Y", pixels=True
     )
     edges: Literal["wrap", "dead"] = parameter("wrap", "Tile seamlessly, or end at the border.")
 
@@ -85,6 +92,9 @@ class Amari(System):
 
         near = gaussian(self.excitation, self.excitation_decay)
         return near - gaussian(self.inhibition, self.inhibition_decay)
+
+    def bytes_per_cell(self, grid: Grid) -> float:
+        return 45 if "mask" in grid.inputs else 37
 
     def default_steps(self, grid: Grid) -> None:
         return None
@@ -198,27 +208,55 @@ class Amari(System):
         )
 
     def report(self, state: State) -> Report:
+        status, share = self._outcome(state)
+        move, advice = (
+            _advice(self.changed(edges="wrap", ignite=())) if status in _FAILURES else ("keep", "")
+        )
+        figures = {"wall_share": share, "move_m": move, "cycle": bool(state["motion"] == 2)}
+        return Report(status, advice and f"{_FAILURES[status]}. {advice}", figures)
+
+    def _outcome(self, state: State) -> tuple[str, float]:
+        """The status, and the share of the field that is wall."""
         walls = state["walls"]
         inside = state.get("inside", np.broadcast_to(True, walls.shape))
-        share = np.count_nonzero(walls) / np.count_nonzero(inside)
+        share = float(np.count_nonzero(walls) / np.count_nonzero(inside))
         reached = np.divide(
             *(blocks(np.maximum, cells, 2 * self.reach).sum() for cells in (walls, inside))
         )
-        status, move, what = "settled", "keep", ""
         if not share:
-            status, move, what = "died", "lower", "The field died"
-        elif share > _FLOOD:
-            status, move, what = "flooded", "raise", "The field flooded"
-        elif not state["motion"]:
-            status = "growing"
-        elif reached < _SPOT or share < 0.1:
-            status, move, what = "spot", "lower", "The field stopped as a spot"
-        note = what and (
-            f"{what}. {move.title()} M (--inhibition, now {self.inhibition:g}): mazes grow "
-            f"near {self.balance * 1.04:.3g}, and --sparsity picks values that do."
+            return "died", share
+        if share > _FLOOD:
+            return "flooded", share
+        if not state["motion"]:
+            return "growing", share
+        return "spot" if reached < _SPOT or share < 0.1 else "settled", share
+
+    def grows(self) -> bool:
+        """Whether walls spread from a spark, and do not flood, on a small open field."""
+        side = min(6 * self.reach, 256)
+        state = self.start(Grid((side, side), 1))
+        self.settle(state, 400, Machine(threads=1))
+        return self._outcome(state)[0] in ("settled", "growing")
+
+
+@lru_cache(maxsize=64)
+def _advice(field: Amari) -> tuple[str, str]:
+    """Which way M should go, and a change that was tried and found to grow."""
+    if field.grows():
+        return "keep", (
+            "These parameters do grow on an open field. Try a larger --size, a bolder mask, "
+            "a stronger stimulus, or more sparks with --ignite."
         )
-        figures = {"wall_share": float(share), "move_m": move, "cycle": bool(state["motion"] == 2)}
-        return Report(status, note, figures)
+    now = field.inhibition
+    nearby = {float(f"{field.balance * share:.3g}") for share in (1.04, 1.02, 1, 0.98, 0.95, 0.9)}
+    for inhibition in sorted(nearby, reverse=True):
+        if inhibition <= 100 and field.changed(inhibition=inhibition).grows():
+            move = "lower" if inhibition < now else "raise"
+            return move, f"{move.title()} M from {now:g}: --inhibition {inhibition:g} grows."
+    return (
+        "keep",
+        f"No M near {field.balance:.3g} grows with these other values. Start from a preset.",
+    )
 
 
 def _radius(decay: float) -> int:

@@ -177,7 +177,7 @@ def polygon_maps(corners: int, ratio: float) -> Maps:
     angles = (pi * ((2 * corner + 1) / corners - 0.5) for corner in range(corners))
     keep = 1 - ratio
     return tuple(
-        (keep, 0, 0, keep, round(ratio * cos(a), 12), round(ratio * sin(a), 12)) for a in angles
+        (keep, 0.0, 0.0, keep, round(ratio * cos(a), 12), round(ratio * sin(a), 12)) for a in angles
     )
 
 

@@ -1,5 +1,6 @@
 """Elementary cellular automata."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
@@ -17,6 +18,16 @@ from mottle.system import Machine, Report, State, System
 _WIDTH, _HEIGHT = 600, 300
 
 
+def _typed_row(value: Any) -> str | None:
+    """Bits as text, as a whole number, or as a row of 0 and 1."""
+    if isinstance(value, list | tuple | np.ndarray):
+        row = np.array(value, object).squeeze()
+        is_row = row.ndim <= 1 and all(np.isscalar(bit) and bit in (0, 1) for bit in row.ravel())
+        value = "".join("01"[int(bit)] for bit in row.ravel()) if is_row else None
+    text = re.sub(r"[\s,;_()\[\]]", "", str(value)) if type(value) in (str, int) else ""
+    return text if re.fullmatch("[01]+", text) else None
+
+
 class Elementary(System):
     """Elementary cellular automata: a row of cells, drawn as it changes down the page.
 
@@ -27,12 +38,13 @@ class Elementary(System):
 
     name: ClassVar = "elementary"
     look: ClassVar = "cells"
+    start_only: ClassVar = ("density",)
     inputs: ClassVar = {
         "start": Input(
             "The first row: a name, or bits such as 1011, which are centred.",
             names=("single", "random"),
             picture=None,
-            typed=r"[01][01 ,_]*",
+            typed=_typed_row,
         )
     }
 
@@ -52,6 +64,23 @@ class Elementary(System):
     @property
     def wraps(self) -> bool:
         return False  # Time does not.
+
+    @property
+    def two_tone(self) -> bool:
+        return True
+
+    @classmethod
+    def implied(cls, flags: dict[str, Any]) -> dict[str, Any]:
+        return {"start": "random"} | flags if "density" in flags else flags
+
+    def idle(self, grid: Grid) -> dict[str, str]:
+        return {} if grid.inputs["start"] == "random" else {"density": "without --start random"}
+
+    def bytes_per_cell(self, grid: Grid) -> float:
+        return 5
+
+    def final_shape(self, grid: Grid, steps: int) -> tuple[int, int]:
+        return min(steps, self.default_steps(grid)) + 1, grid.shape[1]
 
     def defaults(self, asked: Options, inputs: Mapping[str, Value]) -> dict[str, Any]:
         rows = _HEIGHT if asked.steps is None else min(asked.steps + 1, 16_384)

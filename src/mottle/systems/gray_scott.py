@@ -23,6 +23,7 @@ from mottle.render.palette import ends
 from mottle.system import Machine, Report, State, System, savable
 from mottle.systems.gray_scott_starts import STARTS, seed_region
 from mottle.systems.gray_scott_steering import directions
+from mottle.units import degrees
 
 _UNIFORM = 0.005
 """A state whose v spans less than this shows no pattern."""
@@ -30,6 +31,11 @@ _GLANCE, _MOVING = 100, 0.25
 """A pattern still moves if in this time it changes by this share of its contrast."""
 _PORTRAIT = 1400
 _MOST_DIFFUSION = 100
+
+
+def _angle(value: Any) -> str | None:
+    angle = degrees(value)
+    return None if angle is None else np.format_float_positional(angle, trim="-")
 
 
 class GrayScott(System):
@@ -54,7 +60,7 @@ class GrayScott(System):
         "orient": Input(
             "The stripes' angle in degrees, or a picture whose edges they follow.",
             picture="tone",
-            typed=r"[-+]?[0-9]{1,9}(\.[0-9]*)?",
+            typed=_angle,
         ),
     }
     implied_presets: ClassVar = {"guide": "halftone"}
@@ -124,6 +130,16 @@ class GrayScott(System):
             )
             values["size"] = natural_size(sizing, zoom, _PORTRAIT)
         return values
+
+    def idle(self, grid: Grid) -> dict[str, str]:
+        needs = {"kill_span": "guide", "feed_span": "guide", "anisotropy": "orient"}
+        return {
+            name: f"without --{need}" for name, need in needs.items() if need not in grid.inputs
+        }
+
+    def bytes_per_cell(self, grid: Grid) -> float:
+        extra = {"mask": 5, "guide": 41 if self.feed_span else 17, "orient": 27}
+        return 17 + sum(extra.get(name, 0) for name in grid.inputs)
 
     def default_steps(self, grid: Grid) -> int:
         return 10_000
@@ -225,7 +241,7 @@ class GrayScott(System):
     def suited_palette(self, palette: str, grid: Grid) -> str:
         """Under a guide, v must be the dark part."""
         paper, ink = map(sum, ends(palette))
-        if "guide" in grid.inputs and (ink > paper) == (self.show == "v"):
+        if "guide" in grid.inputs and (ink > paper if self.show == "v" else ink < paper):
             return palette[:-2] if palette.lower().endswith("_r") else f"{palette}_r"
         return palette
 

@@ -1,6 +1,5 @@
 """Iterated function systems."""
 
-import warnings
 from collections.abc import Mapping
 from functools import lru_cache
 from math import ceil, log
@@ -12,10 +11,11 @@ from numpy.typing import NDArray
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from mottle.declare import parameter
-from mottle.errors import InputError, MottleWarning, brief
+from mottle.errors import InputError, brief, warn
 from mottle.inputs import Grid, Input, Value, fractint
 from mottle.kernels.blocks import blocks
-from mottle.options import Options, numbers_in
+from mottle.numerals import numbers_in
+from mottle.options import Options
 from mottle.system import Machine, Report, State, System
 from mottle.systems.attractor import Attractor, Maps, box_dimension, polygon_maps, touching_ratio
 from mottle.systems.ifs_bitmaps import first_bitmap, inverses
@@ -25,12 +25,15 @@ Floats = NDArray[np.float32]
 _STEPS, _POINTS_PER_PIXEL, _MOST_POINTS = 100, 40, 10**9
 _MARGIN = 1.1
 _MOST_MAPS = 254
+_ROW_LENGTHS = (6, 7, 12, 13)
+_GAME = ("corners", "ratio", "restrict")
+_MOST_FRACTINT_MAPS = 63
 _TRIANGLE = polygon_maps(3, 0.5)
 
 
 def _alike(maps: Maps) -> Maps:
     for number, row in enumerate(maps, 1):
-        if len(row) not in (6, 7, 12, 13):
+        if len(row) not in _ROW_LENGTHS:
             raise InputError(
                 f"Map {number} has {len(row)} numbers. Give a b c d e f, and perhaps a weight."
             )
@@ -45,10 +48,14 @@ def _alike(maps: Maps) -> Maps:
 
 
 Number = Annotated[float, Field(ge=-1e9, le=1e9)]
-Rows = Annotated[
-    tuple[Annotated[tuple[Number, ...], BeforeValidator(numbers_in)], ...], AfterValidator(_alike)
+Row = Annotated[
+    tuple[Number, ...], BeforeValidator(lambda row: numbers_in(row, "map", _ROW_LENGTHS))
 ]
-Window = Annotated[tuple[Number, Number, Number, Number], BeforeValidator(numbers_in)]
+Rows = Annotated[tuple[Row, ...], AfterValidator(_alike)]
+Window = Annotated[
+    tuple[Number, Number, Number, Number],
+    BeforeValidator(lambda box: numbers_in(box, "window", [4])),
+]
 
 
 class IFS(System):
@@ -65,7 +72,9 @@ class IFS(System):
     suffixes: ClassVar = (".ifs",)
     inputs: ClassVar = {
         "start": Input(
-            "What the deterministic method begins with; also a picture.", names=("square", "point")
+            "What the deterministic method begins with; also a picture.",
+            names=("square", "point"),
+            rescaled=True,
         )
     }
 
@@ -95,7 +104,9 @@ class IFS(System):
     window: Window | None = parameter(
         None, "The part of the plane to show. Default: all of the attractor.", metavar="X0,Y0,X1,Y1"
     )
-    colour: Literal["map", "density"] = parameter("map", "What picks a point's colour.")
+    colour: Literal["map", "density"] = parameter(
+        "map", "What picks a point's colour.", shows_in="colours"
+    )
     batch: int | None = parameter(
         None, "Points a step. Default: so that 100 steps suit the size.", ge=1, le=10**8
     )
@@ -103,11 +114,11 @@ class IFS(System):
     @model_validator(mode="before")
     @classmethod
     def _game_if_described(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return (
-            {"method": "game"} | values
-            if values.keys() & {"corners", "ratio", "restrict"}
-            else values
-        )
+        return cls.implied(values)
+
+    @classmethod
+    def implied(cls, flags: dict[str, Any]) -> dict[str, Any]:
+        return {"method": "game"} | flags if flags.keys() & _GAME else flags
 
     @model_validator(mode="after")
     def _sound(self) -> Self:
@@ -133,8 +144,12 @@ class IFS(System):
         )
         if len(turns) == 1:
             raise InputError(f"{self.restrict} leaves a triangle no choice. Use more corners.")
-        ratio = self.ratio or (0.5 if turns else 0.55 if n == 4 else touching_ratio(n))
-        return _attractor(polygon_maps(n, ratio), self.view, turns)
+        return _attractor(polygon_maps(n, self._ratio), self.view, turns)
+
+    @property
+    def _ratio(self) -> float:
+        usual = 0.55 if self.corners == 4 else touching_ratio(self.corners)
+        return self.ratio or (usual if self.restrict == "none" else 0.5)
 
     @classmethod
     def entries(cls, path: Path) -> list[str]:
@@ -144,9 +159,14 @@ class IFS(System):
     def read(cls, path: Path, entry: str | None = None) -> dict[str, Any]:
         return {"maps": fractint.choose(fractint.read(path), entry, path)}
 
-    def native_text(self, state: State, comments: list[str]) -> str:
+    def native_obstacle(self) -> str | None:
         if self.attractor.turns:
-            raise InputError("An .ifs file cannot hold a restricted game. Save a .toml recipe.")
+            return "an .ifs file cannot hold a restricted game"
+        if len(self.attractor.rows) > _MOST_FRACTINT_MAPS:
+            return f"Fractint reads at most {_MOST_FRACTINT_MAPS} maps"
+        return None
+
+    def native_text(self, state: State, comments: list[str]) -> str:
         size = len(self.attractor.rows[0]) // 2 * 2
         rows = [
             (*row[:size], weight)
@@ -160,14 +180,28 @@ class IFS(System):
     def fitted(self, grid: Grid) -> Self:
         for number, row in enumerate(self.attractor.rows, 1):
             if len(row) % 2 and row[-1] < 0:
-                warnings.warn(
-                    f"Map {number} has a negative weight, which counts as 0.", MottleWarning, 2
-                )
+                warn(f"Map {number} has a negative weight, which counts as 0.")
         if self.method != "deterministic" and grid.inputs.get("start", "square") != "square":
             raise InputError(
                 "Only the deterministic method has a start. Add --method deterministic."
             )
-        return self
+        chosen: dict[str, Any] = {"ratio": self._ratio} if self.method == "game" else {}
+        if self.method != "deterministic":
+            chosen["batch"] = self._batch(grid.shape[0] * grid.shape[1])
+        return self.changed(**chosen)
+
+    def idle(self, grid: Grid) -> dict[str, str]:
+        unused = {
+            "game": ("maps", "start"),
+            "chaos": (*_GAME, "start"),
+            "deterministic": (*_GAME, "batch"),
+        }
+        idle = dict.fromkeys(unused[self.method], f"with --method {self.method}")
+        idle |= {"view": "on 2-D maps"} if self.attractor.dimensions == 2 else {}
+        return idle | ({"colour": "on a single map"} if len(self.attractor.maps) == 1 else {})
+
+    def bytes_per_cell(self, grid: Grid) -> float:
+        return (51 if self.method == "deterministic" else 22) * _fine(grid.shape) ** 2 + 8
 
     def default_steps(self, grid: Grid) -> int:
         if self.method != "deterministic":
@@ -186,8 +220,7 @@ class IFS(System):
         return np.column_stack([self.attractor.axes * scale[:, None], shift])
 
     def start(self, grid: Grid) -> State:
-        # Anti-aliasing: each cell is drawn as several, where memory allows.
-        fine = 2 if grid.shape[0] * grid.shape[1] <= 2560**2 else 1
+        fine = _fine(grid.shape)
         shape = grid.shape[0] * fine, grid.shape[1] * fine
         state: State = {"fine": np.array(fine), "clock": np.array([grid.seed, 0])}
         if self.method != "deterministic":
@@ -204,9 +237,8 @@ class IFS(System):
         if "counts" in state:
             camera = self.camera(state["counts"].shape[:2]).ravel()
             start, span = self.attractor.samples[-1], range(done, done + steps)
-            ifs.scatter(
-                state["counts"], walk, camera, start, seed, self._batch(state), span, machine.cores
-            )
+            assert self.batch
+            ifs.scatter(state["counts"], walk, camera, start, seed, self.batch, span, machine.cores)
             return
         top, left, *shape = state["shown"].tolist()
         camera = self.camera(tuple(shape))
@@ -217,10 +249,10 @@ class IFS(System):
                 state["marks"], state["spots"], walk.maps, camera.ravel(), back
             )
 
-    def _batch(self, state: State) -> int:
+    def _batch(self, cells: int) -> int:
         if self.batch:
             return self.batch
-        points = _POINTS_PER_PIXEL * state["counts"][..., 0].size / int(state["fine"]) ** 2
+        points = float(_POINTS_PER_PIXEL * cells)
         if self.window:
             seen = self.attractor.project(self.attractor.samples)
             in_view = ((seen >= self.window[:2]) & (seen <= self.window[2:])).all(axis=1).mean()
@@ -290,8 +322,8 @@ class IFS(System):
             "similarity_dimension": attractor.similarity_dimension(),
             "weights": attractor.weights.round(9).tolist(),
         }
-        if "counts" in state:
-            figures["points"] = self._batch(state) * int(state["clock"][1])
+        if self.batch and "counts" in state:
+            figures["points"] = self.batch * int(state["clock"][1])
         if hits.any() or not state["clock"][1]:
             return Report(figures=figures)
         return Report(
@@ -299,6 +331,11 @@ class IFS(System):
             f"No point fell in view. The attractor's bounds are {figures['bounds']}.",
             figures,
         )
+
+
+def _fine(shape: tuple[int, int]) -> int:
+    """For anti-aliasing, each cell is drawn as so many a side, where memory allows."""
+    return 2 if shape[0] * shape[1] <= 2560**2 else 1
 
 
 _attractor = lru_cache(maxsize=16)(Attractor)

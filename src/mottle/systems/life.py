@@ -1,7 +1,9 @@
 """Life-like and Generations automata."""
 
-from collections.abc import Mapping
-from math import ceil
+import re
+from collections.abc import Iterable, Mapping
+from itertools import cycle, islice
+from math import ceil, prod
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
@@ -16,12 +18,19 @@ from mottle.inputs import Grid, Input, Value, life_files
 from mottle.inputs.life_rules import Rule, parse_rule, require_room, rule_values
 from mottle.kernels import bits, noise
 from mottle.kernels.blocks import blocks
+from mottle.limits import MAX_STROKE_CELLS
 from mottle.options import Options, Size
 from mottle.system import Machine, Report, State, System
 from mottle.systems.caves import connect
 from mottle.systems.life_plane import LEAP, crop, with_room
 
 Cells = NDArray[np.uint8]
+
+
+def _typed_rle(value: Any) -> str | None:
+    """The body of an RLE file. Its letter case is kept, since capitals are states."""
+    text = value.strip() if isinstance(value, str) else ""
+    return text if re.fullmatch(r"[0-9bo$.A-Xp-y\s]*!", text) else None
 
 
 class Life(System):
@@ -41,7 +50,8 @@ class Life(System):
             "A name, an .rle, .cells or .npy file, a picture, text:WORD, or RLE such as 3o!",
             names=("random", "empty"),
             arrays=("cells",),
-            typed=r"[0-9bo$\s]*!",
+            typed=_typed_rle,
+            rescaled=True,
             any_shape=True,
         )
     }
@@ -61,11 +71,31 @@ class Life(System):
         None, "A bounded grid's cells. Default: size / zoom.", metavar="WxH"
     )
     connected: bool = parameter(False, "Tunnel between the dead regions, so that they are one.")
+    b0: Literal["literal", "golly", "golly-odd"] | None = parameter(
+        None,
+        "In a B0 rule, Golly inverts the cells while the background is alive. Default: so for RLE.",
+    )
 
     @model_validator(mode="before")
     @classmethod
     def _split_rule(cls, values: dict[str, Any]) -> dict[str, Any]:
         return values | rule_values(str(values["rule"])) if "rule" in values else values
+
+    @classmethod
+    def implied(cls, flags: dict[str, Any]) -> dict[str, Any]:
+        bounds = rule_values(str(flags["rule"])) if "rule" in flags else {}
+        for name in bounds.keys() & flags.keys() - {"rule"}:
+            if getattr(Life(**{name: flags[name]}), name) not in (None, bounds[name]):
+                raise InputError(f"The rule {flags['rule']} sets the {name}. Leave out --{name}.")
+        return flags | bounds
+
+    @property
+    def two_tone(self) -> bool:
+        return self.parsed.states == 2
+
+    @property
+    def _inverts(self) -> bool:
+        return self.parsed.has_b0 and self.b0 in ("golly", "golly-odd")
 
     @property
     def parsed(self) -> Rule:
@@ -79,12 +109,14 @@ class Life(System):
     def native_text(self, state: State, comments: list[str]) -> str:
         cells = self.array(state)
         suffix = f":{'T' if self.edges == 'wrap' else 'P'}{cells.shape[1]},{cells.shape[0]}"
-        return life_files.to_rle(
-            cells, self.rule + suffix * (self.edges != "plane"), self.parsed.states, comments
-        )
+        if self.parsed.has_b0 and "8" in self.parsed.survival and not self._inverts:
+            cells = 1 - cells  # As Golly will read them.
+        odd = self._inverts and "8" not in self.parsed.survival and bool(state.get("odd"))
+        rule = self.rule + suffix * (self.edges != "plane")
+        return life_files.to_rle(cells, rule, self.parsed.states, comments, odd)
 
     def defaults(self, asked: Options, inputs: Mapping[str, Value]) -> dict[str, Any]:
-        pattern = _pattern(inputs.get("start"))
+        pattern = self._pattern(inputs.get("start"))
         values: dict[str, Any] = {"start": "random"}
         if asked.size:
             return values | (
@@ -99,19 +131,39 @@ class Life(System):
         return values | {"size": tuple(max(1, round(side * zoom)) for side in cells), "zoom": zoom}
 
     def fitted(self, grid: Grid) -> Self:
-        unbounded = _pattern(grid.inputs.get("start")) is not None and not self.board
+        unbounded = self._pattern(grid.inputs.get("start")) is not None and not self.board
         edges = self.edges or ("plane" if unbounded else "wrap")
         if edges == "plane" and "0" in self.parsed.birth:
             raise InputError(
                 f"{self.rule} is a B0 rule, which would fill an endless plane. Give --edges."
             )
-        return self.changed(edges=edges)
+        typed = _typed_rle(grid.inputs.get("start"))
+        return self.changed(edges=edges, b0=self.b0 or ("golly" if typed else "literal"))
+
+    def idle(self, grid: Grid) -> dict[str, str]:
+        start = grid.inputs["start"]
+        idle = {} if self.parsed.has_b0 else {"b0": "without a B0 rule"}
+        idle |= (
+            {}
+            if isinstance(start, str) and start == "random"
+            else {"density": "without --start random"}
+        )
+        unbounded = self.edges == "plane" and self._pattern(start) is not None
+        return idle | ({"board": "on the plane"} if unbounded else {})
+
+    def bytes_per_cell(self, grid: Grid) -> float:
+        pattern = self._pattern(grid.inputs["start"])
+        cells = max(prod(self.board or grid.shape), 0 if pattern is None else pattern.size)
+        return (30 if self.connected else 11) * cells / prod(grid.shape)
+
+    def final_shape(self, grid: Grid, steps: int) -> tuple[int, int] | None:
+        return None if self.edges == "plane" else self.board[::-1] if self.board else grid.shape
 
     def start(self, grid: Grid) -> State:
         shape = self.board[::-1] if self.board else grid.shape
         start = grid.inputs["start"]
         cells = np.zeros(shape, np.uint8)
-        if (pattern := _pattern(start)) is not None:
+        if (pattern := self._pattern(start)) is not None:
             if pattern.max() >= self.parsed.states:
                 raise InputError(
                     f"The start has state {pattern.max()}, which the rule {self.rule} lacks."
@@ -128,6 +180,8 @@ class Life(System):
             "picture": picture,
             "zoom": np.array(float(grid.zoom)),
         }
+        if self._inverts:
+            state["odd"] = np.array(self.b0 == "golly-odd")
         if self.edges == "plane":
             crop(state)
         return state
@@ -137,7 +191,9 @@ class Life(System):
         cells = saved.get("cells", np.zeros(0))
         if self.edges == "plane" and cells.ndim == 2 and cells.dtype == np.uint8 and cells.size:
             saved = saved | {"cells": fresh["cells"]}
-        corner = super().restore(saved, grid)["corner"].clip(-(2**40), 2**40)
+        checked = super().restore(saved, grid)
+        corner = checked["corner"].clip(-(2**40), 2**40)
+        fresh |= {"odd": checked["odd"]} if self._inverts else {}
         return fresh | {"cells": cells.clip(0, self.parsed.states - 1), "corner": corner}
 
     def advance(self, state: State, steps: int, machine: Machine) -> None:
@@ -160,13 +216,26 @@ class Life(System):
             edges = {"dead": automata.DEAD, "live": automata.LIVE}.get(
                 str(self.edges), automata.WRAP
             )
-            planes = automata.life(planes, width, rule, edges, steps, machine.cores)
+            for turn, count in self._turns(state, steps):
+                planes = automata.life(planes, width, turn.as_bits(), edges, count, machine.cores)
         cells, ages = bits.unpack(planes[0], width), np.zeros(1, np.uint8)
         for bit, plane in enumerate(planes[1:]):
             ages = ages | bits.unpack(plane, width) << bit
         state["cells"] = cells + ages + (ages > 0) if len(planes) > 1 else cells
         if self.edges == "plane":
             crop(state)
+
+    def _turns(self, state: State, steps: int) -> Iterable[tuple[Rule, int]]:
+        """The rules that the kernel runs, each with its number of steps."""
+        rule = self.parsed
+        if not self._inverts:
+            return [(rule, steps)]
+        odd = bool(state["odd"])
+        state["odd"] = np.array(odd != bool(steps % 2))
+        first, second = rule.as_golly_runs_it(odd), rule.as_golly_runs_it(not odd)
+        return (
+            [(first, steps)] if first == second else islice(cycle([(first, 1), (second, 1)]), steps)
+        )
 
     def array(self, state: State) -> NDArray[Any]:
         cells = state["cells"]
@@ -210,6 +279,7 @@ class Life(System):
         return (
             same_room
             and possible
+            and self._inverts == earlier._inverts
             and (self.parsed.states, self.density) == (earlier.parsed.states, earlier.density)
         )
 
@@ -222,7 +292,13 @@ class Life(System):
                 .clip(0)
                 .astype(int)
             )
-            require_room(*(before + after + state["cells"].shape)[::-1].tolist())
+            height, width = (before + after + state["cells"].shape).tolist()
+            if width * height > 4 * state["cells"].size + MAX_STROKE_CELLS:
+                raise InputError(
+                    f"A stroke would spread the pattern over {width}x{height} cells, "
+                    "past the limit of 4096x4096 new ones."
+                )
+            require_room(width, height)
             state["cells"] = np.pad(state["cells"], np.column_stack([before, after]))
             state["corner"] = state["corner"] - before
         state["cells"][
@@ -245,17 +321,16 @@ class Life(System):
             return Report("alive", figures=figures, remark=f"Population {figures['population']}.")
         return Report("died", "No cell is alive. Try another start, or fewer steps.", figures)
 
-
-def _pattern(start: Value | None) -> Cells | None:
-    """The cells of a start that has a size of its own."""
-    if isinstance(start, str) and start.endswith("!"):
-        start = life_files.parse_rle([start])["start"]
-    if not isinstance(start, dict) or "cells" not in start:
-        return None
-    cells = start["cells"].astype(np.uint8, copy=False)
-    if not np.array_equal(cells, start["cells"]):
-        raise InputError("The start's cells should be whole numbers from 0 to 255.")
-    return cells
+    def _pattern(self, start: Value | None) -> Cells | None:
+        """The cells of a start that has a size of its own."""
+        if typed := _typed_rle(start):
+            return life_files.parse_typed(typed, self.parsed.states)
+        if not isinstance(start, dict) or "cells" not in start:
+            return None
+        cells = start["cells"].astype(np.uint8, copy=False)
+        if cells is not start["cells"] and not np.array_equal(cells, start["cells"]):
+            raise InputError("The start's cells should be whole numbers from 0 to 255.")
+        return cells
 
 
 def _centred(pattern: Cells, shape: tuple[int, int]) -> Cells:
