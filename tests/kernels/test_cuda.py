@@ -1,8 +1,10 @@
 """No GPU is needed. Each test has its own process, since the simulator is chosen at import."""
 
 import os
+import re
 import subprocess
 import sys
+from importlib.metadata import files
 from pathlib import Path
 
 import pytest
@@ -39,18 +41,34 @@ from numba import cuda, float32 as f, int64
 # Compiling a device function asks the driver which GPU there is.
 cuda.dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(8, 0))
 from mottle.kernels.cuda.gray_scott import kernel_for
-for form in (True, False, False, -1, -1, -1, -1), (False, True, True, 0, 2, 3, 4):
-    signature = *[f[:, :, ::1]] * 3, f[::1], f, int64
-    print(cuda.compile_ptx(kernel_for(*form).py_func, signature, cc=(8, 0))[0])
+kernel, signature = kernel_for{}, (*[f[:, :, ::1]] * 3, f[::1], f, int64)
+bounds = kernel.targetoptions["launch_bounds"]
+print(cuda.compile_ptx(kernel.py_func, signature, cc=(8, 0), launch_bounds=bounds)[0])
 """
 
 
-def test_it_compiles_to_ptx_in_single_precision():
-    done = python("-c", PTX)
-    assert done.stdout.count(".entry") == 2, done.stderr
+@pytest.mark.parametrize(
+    "form",
+    [
+        (True, False, False, -1, -1, -1, -1),
+        (True, False, False, 0, 2, 3, 4),
+        (False, True, True, 0, 2, 3, 4),
+    ],
+    ids=["plain", "guide, mask and orient", "everything"],
+)
+def test_it_compiles_to_single_precision_and_fits_in_a_blocks_registers(form):
+    done = python("-c", PTX.format(form))
+    assert done.stdout.count(".entry") == 1, done.stderr
     assert "fma.rn.f32" in done.stdout
     assert ".shared" in done.stdout
     assert ".f64" not in done.stdout
+    Path("kernel.ptx").write_text(done.stdout)
+    ptxas = next(file.locate() for file in files("nvidia-cuda-nvcc-cu12") if file.stem == "ptxas")
+    for gpu in ("sm_80", "sm_90"):
+        command = [ptxas, "-v", f"-arch={gpu}", "kernel.ptx"]
+        said = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
+        assert int(re.search(r"Used (\d+) registers", said)[1]) <= 65_536 // 512
+        assert int(re.search(r"(\d+) bytes spill stores", said)[1]) <= 64
 
 
 def test_the_command_uses_the_device_or_says_why_not(cli):

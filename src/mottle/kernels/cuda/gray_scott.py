@@ -4,7 +4,7 @@ A block loads a tile and its halo into shared memory and takes several steps the
 owns a short column of cells, which it keeps in registers, so it reads only their neighbours.
 """
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -31,11 +31,15 @@ if config.ENABLE_CUDASIM:  # The simulator runs plain Python, which has no float
     def _times(a: Any, b: Any) -> Any:
         return a * b
 
+    _jit = cuda.jit
+
 else:
     from numba.cuda import libdevice
 
     _fma = libdevice.fmaf_rn
     _times = libdevice.fmul_rn  # Unlike *, it is never fused with a later sum.
+    # Told the block's size, the compiler keeps to the registers that so many threads can share.
+    _jit = partial(cuda.jit, launch_bounds=_ACROSS * _DOWN)
 
 
 @cuda.jit(device=True)
@@ -123,7 +127,7 @@ def kernel_for(
                 if steps < first + at <= _ROWS - steps and top + at < height:
                     out[0, top + at, across], out[1, top + at, across] = u[at], v[at]
 
-    return cuda.jit(advance)
+    return _jit(advance)
 
 
 class Stepper:
