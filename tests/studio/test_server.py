@@ -1,4 +1,5 @@
 import http.client
+import mimetypes
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import mottle
-from mottle.studio.server import pack, unpack
+from mottle.studio.server import STATIC, pack, unpack
 from mottle.studio.session import Session
 
 
@@ -43,6 +44,20 @@ def test_only_this_page_on_this_computer_gets_in(studio):
     for options in ({"path": "/wrong/socket"}, {"origin": "http://elsewhere.example"}):
         with pytest.raises(InvalidStatus):
             join(studio, **options)
+
+
+def test_files_get_their_types_whatever_the_system_says(studio, monkeypatch):
+    types = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
+    types[".svg"] = "image/svg+xml"
+    mimetypes.init()
+    for suffix in types:
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    assert mimetypes.guess_type("app.js")[0] == "text/plain"
+    for name in ["", *(path.name for path in STATIC.iterdir())]:
+        link = http.client.HTTPConnection("127.0.0.1", studio.port)
+        link.request("GET", f"/{studio.token}/{name}")
+        served = link.getresponse().headers.get_content_type()
+        assert served == types[Path(name).suffix or ".html"], name
 
 
 @pytest.mark.parametrize(

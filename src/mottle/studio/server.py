@@ -14,7 +14,7 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -34,6 +34,22 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+_MEDIA_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
+
+
+class _Files(StaticFiles):
+    """Windows may say that .js is text/plain, which browsers refuse to run, so it is not asked."""
+
+    def file_response(self, full_path: Any, *rest: Any, **named: Any) -> Response:
+        response = super().file_response(full_path, *rest, **named)
+        suffix = Path(full_path).suffix
+        response.headers["Content-Type"] = _MEDIA_TYPES.get(suffix, "application/octet-stream")
+        return response
 
 
 @dataclass
@@ -58,7 +74,7 @@ class Studio:
         self.url = f"http://127.0.0.1:{self.port}/{self.token}/"
         routes = [
             WebSocketRoute("/socket", self._talk),
-            Mount("/", StaticFiles(directory=STATIC, html=True)),
+            Mount("/", _Files(directory=STATIC, html=True)),
         ]
         config = uvicorn.Config(
             self._guarded(Starlette(routes=[Mount(f"/{self.token}", routes=routes)])),
