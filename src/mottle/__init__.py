@@ -1,35 +1,8 @@
 """Patterns that grow themselves."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-from mottle.api import grow, maze
-from mottle.declare import parameter
-from mottle.errors import InputError, MottleError, MottleWarning, RunError
-from mottle.explore.api import atlas, match, sweep
-from mottle.explore.theory import AmariTheory
-from mottle.extras import require_extra
-from mottle.pattern import Pattern
-from mottle.recipe import Recipe
-from mottle.system import Machine, System
-from mottle.systems.amari import Amari
-from mottle.systems.elementary import Elementary
-from mottle.systems.gray_scott import GrayScott
-from mottle.systems.ifs import IFS
-from mottle.systems.life import Life
-
-
-def live(source: object = None, /, **options: Any) -> Any:
-    """The studio in a notebook, open on a system, recipe or file. It needs the notebook extra.
-
-    The widget's `pattern` is what the canvas shows.
-    """
-    require_extra("notebook", "anywidget")
-    from mottle.notebook import LiveWidget
-    from mottle.studio.session import Session
-
-    return LiveWidget(Session(Machine(), source, **options))
-
-
+# ruff: noqa: F403, F405
 __all__ = [
     "IFS",
     "Amari",
@@ -53,3 +26,18 @@ __all__ = [
     "parameter",
     "sweep",
 ]
+
+if TYPE_CHECKING:
+    from mottle.public import *
+else:
+    # The names load on first use, so that the command can catch Ctrl-C during the slow imports.
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from mottle import public
+
+        return getattr(public, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,67 +1,38 @@
-"""The `mottle` command: its subcommands, and how it fails."""
+"""The `mottle` command: how it starts, fails and ends.
+
+Slow imports wait inside the functions, until `process` can catch Ctrl-C.
+"""
 
 import gc
-import inspect
-import os
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib.metadata import version
-from typing import Literal, NoReturn
+from contextlib import suppress
+from typing import TYPE_CHECKING, NoReturn
 
-from cyclopts import App, CycloptsError, Group
+from mottle.cli.stopping import Stopped, Stopper
+from mottle.cli.streams import OutputLostError, guard_streams
 
-from mottle.api import all_kinds
-from mottle.cli import catalogue, explore, grow, studio, theory
-from mottle.cli.terminal import tell
-from mottle.errors import InputError, MottleError, MottleWarning
+if TYPE_CHECKING:
+    from cyclopts import App
+
+_BROKEN_PIPE = 141  # What a shell reports when the reader of a pipe has left, as `head` does.
 
 
-def build() -> App:
+def build() -> "App":
     """The command tree."""
-    app = App(
-        name="mottle",
-        help="Grow patterns from simple local rules.",
-        help_format="plaintext",
-        version=lambda: version("mottle"),
-    )
-    growing, looking = Group("Grow", sort_key=1), Group("Look up", sort_key=3)
-    for kind in all_kinds():
-        about = inspect.cleandoc(kind.__doc__ or kind.name).splitlines()[0]
-        app.command(grow.command(kind), name=kind.name, help=about, group=growing)
-    about = (
-        "Grow a recipe again, or go on from a saved state.\n\nFlags override the recipe, and "
-        "every flag of its system works. With an .npz, --steps N takes N more steps."
-    )
-    app.command(grow.run_command(), name="run", help=about, group=growing)
-    app.command(
-        studio.command(),
-        name="studio",
-        help="Play with every system, live in the browser.",
-        group=growing,
-    )
-    exploring = Group("Find parameters", sort_key=2)
-    for name, command, about in (
-        ("atlas", explore.atlas_command(), "Draw a labelled map of a system's parameters."),
-        ("match", explore.match_command(), "Find a Gray-Scott recipe that looks like a picture."),
-        ("sweep", explore.sweep_command(), "Grow every combination of some parameters."),
-    ):
-        app.command(command, name=name, help=about, group=exploring)
-    about = "What the theory predicts for an Amari field, with a plot."
-    app.command(theory.command(), name="theory", help=about, group=looking)
-    app.command(catalogue.presets, group=looking)
-    app.command(catalogue.palettes, group=looking)
+    from mottle.cli.commands import command_tree
 
-    @app.command(group=looking)
-    def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
-        """Print a completion script for your shell to source."""
-        print(app.generate_completion(prog_name="mottle", shell=shell))
-
-    return app
+    return command_tree()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    from cyclopts import CycloptsError
+
+    from mottle.cli.terminal import tell
+    from mottle.errors import InputError, MottleError, MottleWarning
+
     try:
         with warnings.catch_warnings(action="default", category=MottleWarning):
             warnings.showwarning = lambda message, *_, **__: tell(message)
@@ -79,8 +50,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         tell("There is not enough memory. Use a smaller --size or a larger --zoom.")
         return 1
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OutputLostError as error:
+        if error.reader_left:
+            return _BROKEN_PIPE
+        tell(error)
+        return 1
+    except Stopped:
+        raise  # `process` knows which signal it was.
     except KeyboardInterrupt:
         tell("Stopped.")
         return 130
@@ -89,9 +65,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def process() -> NoReturn:
     """`main` as a whole process."""
+    guard_streams()
+    stopper, stderr = Stopper(), sys.stderr
     # Loading Numba makes a million objects that live to the end. Searching them for cycles, on
     # the way and at exit, would take a sixth of a short run.
     gc.set_threshold(200_000)
-    status = main()
+    try:
+        stopper.listen()
+        status = main()
+        stopper.ended = True
+    except BaseException:
+        stopper.ended = True
+        if not stopper.status:  # After a signal, any error is only what a library made of it.
+            raise
+    stopper.release()
+    if stopper.status:
+        print("mottle: Stopped.", file=stderr, flush=True)
+    with suppress(OutputLostError):  # Only a command that has failed leaves output unflushed.
+        sys.stdout.flush()
     gc.freeze()
-    sys.exit(status)
+    sys.exit(stopper.status or status)

@@ -1,8 +1,10 @@
 """`mottle studio`."""
 
+import logging
+import time
 import webbrowser
 from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -34,5 +36,13 @@ def _studio(recipe: str | None = None, /, **flags: Any) -> None:
     print(f"The studio is at {studio.url}\nCtrl-C here closes it.", flush=True)
     if launch.browser:
         webbrowser.open(studio.url)
-    with suppress(KeyboardInterrupt):
-        studio.serve()
+    # On the main thread, the server would take the signals over, and not all of them.
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            serving = thread.submit(studio.serve)
+            while not serving.done():
+                time.sleep(0.2)  # On Windows, Ctrl-C cannot break into waiting for a thread.
+            serving.result()
+        finally:
+            logging.getLogger("uvicorn.error").disabled = True  # It would blame each busy tab.
+            studio.server.should_exit = True

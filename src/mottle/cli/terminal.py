@@ -37,7 +37,7 @@ class Terminal:
             progress.BarColumn(),
             progress.MofNCompleteColumn(),
             progress.TimeRemainingColumn(),
-            console=console.Console(stderr=True),
+            console=console.Console(file=sys.stderr),
             transient=True,
         ) as bar:
             task = bar.add_task(title, total=None)

@@ -2,14 +2,17 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 from mottle.errors import RunError
+from mottle.interrupts import STOP_SIGNALS, uninterrupted
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -24,23 +27,17 @@ def distribute(
     if workers < 2:
         yield from map(work, items)
         return
-    from loky import ProcessPoolExecutor  # Unlike multiprocessing, it needs no main guard.
-
     waiting, failures = iter(items), 0
     while failures < _RESTARTS:
-        pool = ProcessPoolExecutor(
-            workers, initializer=_follow, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
-        )
         under_way: dict[int, Item] = {}
         try:
-            for result in _windowed(pool, work, waiting, 3 * workers, under_way):
-                failures = 0
-                yield result
+            with _pool(workers) as pool:
+                for result in _windowed(pool, work, waiting, 3 * workers, under_way):
+                    failures = 0
+                    yield result
             return
         except BrokenExecutor:
             waiting, failures = chain(under_way.values(), waiting), failures + 1
-        finally:
-            pool.shutdown(kill_workers=True)
     raise RunError(
         "The worker processes keep being killed, perhaps for lack of memory. Use fewer --threads."
     )
@@ -89,14 +86,49 @@ def _windowed(
             del under_way[running.pop(future)]
 
 
+@contextmanager
+def _pool(workers: int) -> Iterator[Any]:
+    """Running workers, which are killed on the way out."""
+    from loky import ProcessPoolExecutor  # Unlike multiprocessing, it needs no main guard.
+
+    with ExitStack() as stack:
+        with uninterrupted(), _children_blocking_signals():
+            pool = ProcessPoolExecutor(
+                workers,
+                initializer=_follow,
+                initargs=(os.getpid(),),
+                env={"OPENBLAS_NUM_THREADS": "1"},
+            )
+            stack.callback(pool.shutdown, kill_workers=True)
+            pool.submit(int)  # The first task starts the workers.
+        yield pool
+
+
+@contextmanager
+def _children_blocking_signals() -> Iterator[None]:
+    """Ctrl-C goes to every process, and one that is still starting would print a traceback."""
+    with ExitStack() as restore:
+        if sys.platform != "win32":
+            from multiprocessing import resource_tracker
+
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+            restore.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+            resource_tracker.ensure_running()  # Starting it unblocks them, so get that over with.
+            signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        yield
+
+
 def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
+    """Leave stopping to the parent, and do not outlive it."""
+    import psutil
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.getppid() == parent:  # On Windows a launcher may stand in between.
-        threading.Thread(target=watch, daemon=True).start()
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
