@@ -52,11 +52,11 @@ def _attempt(recipe: MazeRecipe, ground: Ground, gates: tuple[Gate, Gate], attem
     random = Random(recipe.seed * _ATTEMPTS + attempt)
     lines, loops = plugged(lines, ground, gates, recipe.design, random)
     floor = lines.tidied().relaxed(gates, 50).tidied().relaxed(gates, 70).floor(ground)
-    zoom = recipe.zoom
+    zoom, arithmetic = recipe.zoom, ground.arithmetic
     walls = cut(ground.outline.difference(floor), ground, gates).simplify(0.02)
     walls = shapely.set_precision(moved(walls, zoom), 0.01)
     outline = moved(ground.outline, zoom)
-    proof = verify(walls, outline, gates, zoom, loops)
+    proof = verify(walls, outline, gates, zoom, loops, arithmetic)
     if zoom < 1.8:  # Beyond that, the thinnest wall is a dozen pixels.
-        verify_pixels(walls, outline, recipe.size, zoom, loops)
+        verify_pixels(walls, outline, recipe.size, zoom, loops, arithmetic)
     return Puzzle(walls, ground, gates, proof, recipe.seed, steps, attempt)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from scipy.spatial import Delaunay
 
+from mottle.mazes.arithmetic import Arithmetic
 from mottle.render.network import Indices, Network, Points, distances, jitter
 from mottle.render.outline import Shape
 
@@ -26,19 +26,21 @@ class Corridors:
         return int(linked[distances(self.axis.points[linked], point).argmin()])
 
 
-def corridors(walls: Network, floor: Shape, least_width: float = 0) -> Corridors:
+def corridors(
+    walls: Network, floor: Shape, arithmetic: Arithmetic, least_width: float = 0
+) -> Corridors:
     """The corridors between these walls, within a floor."""
     # Points on straight walls and round ends are degenerate, which is slow and ambiguous.
     index = np.arange(len(walls.points))
     points = walls.points + jitter(index) * 1e-5
-    mesh = Delaunay(points)
-    corners = points[mesh.simplices]
+    triangles, neighbours = arithmetic.triangles(points)
+    corners = points[triangles]
     shapely.prepare(floor)
     inside = shapely.contains_xy(floor, *corners.mean(axis=1).T)
 
-    one, side = np.nonzero(mesh.neighbors > np.arange(len(corners))[:, None])
-    other = mesh.neighbors[one, side]
-    chords = mesh.simplices[one[:, None], (side[:, None] + [1, 2]) % 3].astype(np.intp)
+    one, side = np.nonzero(neighbours > np.arange(len(corners))[:, None])
+    other = neighbours[one, side]
+    chords = triangles[one[:, None], (side[:, None] + np.arange(1, 3)) % 3]
     widths = distances(*walls.points[chords.T])
     is_wall = np.isin(_keys(chords, len(points)), _keys(walls.links, len(points)))
     open_ = inside[one] & inside[other] & ~is_wall & (widths >= least_width)

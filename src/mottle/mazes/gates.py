@@ -1,6 +1,7 @@
 """Where a maze is entered and left."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -52,17 +53,18 @@ def place_gates(design: Design, ground: Ground, zoom: float) -> tuple[Gate, Gate
 
 def cut(walls: Shape, ground: Ground, gates: tuple[Gate, Gate]) -> Shape:
     """The walls with a gap at each gate, whose posts are rounded like any other wall's end."""
+    buffer = ground.arithmetic.buffer
     for gate in gates:
         if gate.outward is None:
             continue
-        middle = shapely.get_rings(ground.room.buffer(WALL / 2))
+        middle = shapely.get_rings(ground.mid_frame)
         spot = shapely.Point(gate.at)
         span = shapely.line_merge(
-            shapely.union_all(shapely.intersection(middle, spot.buffer(PITCH / 2)))
+            shapely.union_all(shapely.intersection(middle, buffer(spot, PITCH / 2)))
         )
         span = min(shapely.get_parts(span), key=spot.distance)
-        walls = walls.difference(span.buffer(0.85 * WALL, cap_style="flat"))
-        walls = walls.union(span.boundary.buffer(WALL / 2))
+        walls = walls.difference(buffer(span, 0.85 * WALL, cap_style="flat"))
+        walls = walls.union(buffer(span.boundary, WALL / 2))
     return walls
 
 
@@ -73,7 +75,8 @@ class _Sites:
         self.ground = ground
         self.corners = np.reshape(ground.outline.bounds, (2, 2))
         self.diagonal = float(distances(*self.corners))
-        lines = [respaced(ring, 2)[:-1] for ring in rings(ground.room.buffer(WALL / 2))]
+        snap = ground.arithmetic.snap_points
+        lines = [snap(respaced(ring, 2)[:-1]) for ring in rings(ground.mid_frame)]
         points = np.concatenate(lines)
         ahead = np.concatenate([np.roll(line, -7, 0) - np.roll(line, 7, 0) for line in lines])
         span = distances(ahead, np.zeros(2)) + 1e-9
@@ -111,7 +114,7 @@ class _Sites:
                 f"The {name} {place[0]:g},{place[1]:g} is outside the shape, which lies within "
                 f"{left:.0f},{top:.0f} to {right:.0f},{bottom:.0f}. Give a pixel on it, or a side."
             )
-        if self.ground.room.buffer(-CLEARING).contains(asked):
+        if self._deep.contains(asked):
             return Gate(point)
         return self._best(-distances(self.points, point))
 
@@ -131,16 +134,20 @@ class _Sites:
     def across_from(self, gate: Gate) -> Gate:
         return self._best(np.where(self.outer, distances(self.points, gate.at), -np.inf))
 
+    @cached_property
+    def _deep(self) -> Shape:
+        """Where a clearing fits."""
+        return self.ground.arithmetic.buffer(self.ground.room, -CLEARING)
+
     def _goal(self, centre: Points) -> Gate:
         """A clearing as near the centre as fits, or if the centre is a hole, a gap into it."""
         asked, outline = shapely.Point(centre), self.ground.outline
-        deep = self.ground.room.buffer(-CLEARING)
         in_hole = shapely.Polygon(outline.exterior).contains(asked) and not outline.contains(asked)
         if in_hole and not self.outer.all():
             return self._best(np.where(self.outer, -np.inf, -distances(self.points, centre)))
-        if deep.is_empty:
+        if self._deep.is_empty:
             raise InputError("The shape is too thin to hold a goal. Use a larger size.")
-        return Gate(shapely.get_coordinates(shapely.shortest_line(deep, asked))[0])
+        return Gate(shapely.get_coordinates(shapely.shortest_line(self._deep, asked))[0])
 
     def _best(self, score: Points) -> Gate:
         """The site that scores most, in cells, with a preference for a straight stretch."""

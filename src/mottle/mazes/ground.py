@@ -1,6 +1,8 @@
 """The ground that a maze is built on: the mask's outline, joined into one room."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from math import sqrt
 
 import numpy as np
 import shapely
@@ -9,6 +11,7 @@ from scipy import ndimage
 from mottle.errors import InputError
 from mottle.inputs import shapes
 from mottle.inputs.grid import PICTURE
+from mottle.mazes.arithmetic import ARITHMETICS, Arithmetic
 from mottle.mazes.measures import CORRIDOR, FILLET, WALL
 from mottle.mazes.recipe import MazeRecipe
 from mottle.render.outline import Shape, bitmap, moved, polygons, trace
@@ -26,6 +29,12 @@ class Ground:
 
     outline: Shape
     room: Shape
+    arithmetic: Arithmetic
+
+    @cached_property
+    def mid_frame(self) -> Shape:
+        """The room widened to the centre line of its frame."""
+        return self.arithmetic.buffer(self.room, WALL / 2)
 
 
 def placed(recipe: MazeRecipe) -> Shape:
@@ -43,7 +52,8 @@ def placed(recipe: MazeRecipe) -> Shape:
     blurred = softened(ink, wrap=False)
     # Blurring takes the stairs off an outline, but would wipe out a hairline drawing.
     faithful = (blurred >= 0.5).sum() > 0.9 * (ink >= 0.5).sum()
-    shape = trace(blurred if faithful else ink, 0.49).simplify(0.3)
+    shape = trace(blurred if faithful else ink, 0.49)
+    shape = ARITHMETICS[recipe.design.arithmetic].snap(shape).simplify(0.3)
     extent = np.array(ink.shape[::-1])
     scale = (recipe.size / extent).min()
     shape = moved(shape, scale, (recipe.size - scale * extent) / 2)
@@ -58,7 +68,7 @@ def girth(shape: Shape) -> float:
     """The width of the shape's typical limb: in a strip, the median depth is a quarter of it."""
     corners = np.reshape(shape.bounds, (2, 2))
     extent = corners[1] - corners[0]
-    scale = min(250 / shape.area**0.5, 1500 / extent.max())
+    scale = min(250 / sqrt(shape.area), 1500 / extent.max())
     width, height = (extent * scale + 3).astype(int)
     inside = bitmap(moved(shape, scale, 1 - corners[0] * scale), (width, height))
     thinnest = 2 * shape.area / shape.length
@@ -69,27 +79,27 @@ def girth(shape: Shape) -> float:
 
 def prepare(recipe: MazeRecipe) -> Ground:
     """Join every piece of the mask by the shortest corridors."""
+    arithmetic = ARITHMETICS[recipe.design.arithmetic]
+    buffer = arithmetic.buffer
     pieces = [p for p in polygons(moved(placed(recipe), 1 / recipe.zoom)) if p.area >= _DUST]
     depth = WALL + CORRIDOR / 2
     # A piece too small to walk in still gets a room, at its deepest point.
     cores = [
         core
         for piece in pieces
-        for core in polygons(piece.buffer(-depth))
-        or [shapely.get_point(shapely.maximum_inscribed_circle(piece, 0.5), 0).buffer(1)]
+        for core in polygons(buffer(piece, -depth)) or [buffer(arithmetic.deepest(piece), 1)]
     ]
-    joins = bridges(cores, CORRIDOR / 2, prefer=shapely.multipolygons(pieces))
-    middle = shapely.union_all([*cores, *shapely.buffer(joins, 0.25)])
-    floor = middle.buffer(CORRIDOR / 2)
+    whole = shapely.multipolygons(pieces)
+    joins = bridges(cores, CORRIDOR / 2, prefer=whole, triangulate=arithmetic.triangles)
+    paths = [buffer(join, 0.25, quad_segs=8) for join in joins]
+    middle = arithmetic.snap(shapely.union_all([*cores, *paths]))
+    floor = buffer(middle, CORRIDOR / 2)
     # Give back the sharp corners that the cores rounded off, but no narrow necks.
-    corners = (
-        shapely.multipolygons(pieces)
-        .buffer(-WALL - FILLET)
-        .intersection(middle.buffer(0.62 * CORRIDOR - FILLET))
-    )
-    room = _without_small_holes(_largest(floor.union(corners.buffer(FILLET))))
-    outline = shapely.union_all([*pieces, room.buffer(WALL)]).buffer(1).buffer(-1)
-    return Ground(_without_small_holes(_largest(outline)), room.simplify(0.02))
+    corners = buffer(whole, -WALL - FILLET).intersection(buffer(middle, 0.62 * CORRIDOR - FILLET))
+    room = _without_small_holes(_largest(floor.union(buffer(corners, FILLET))))
+    outline = arithmetic.snap(shapely.union_all([*pieces, buffer(room, WALL)]))
+    outline = _without_small_holes(_largest(buffer(buffer(outline, 1), -1)))
+    return Ground(outline, room.simplify(0.02), arithmetic)
 
 
 def _largest(shape: Shape) -> Shape:

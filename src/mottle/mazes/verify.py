@@ -10,6 +10,7 @@ import shapely
 from scipy import ndimage
 from scipy.sparse.csgraph import dijkstra
 
+from mottle.mazes.arithmetic import ARITHMETICS, Arithmetic
 from mottle.mazes.corridors import Corridors, corridors
 from mottle.mazes.gates import Gate
 from mottle.mazes.measures import CORRIDOR, PITCH, WALL, Flawed
@@ -46,10 +47,15 @@ class Proof:
 
 
 def verify(
-    walls: Shape, outline: Shape, gates: tuple[Gate, Gate], zoom: float, loops: int
+    walls: Shape,
+    outline: Shape,
+    gates: tuple[Gate, Gate],
+    zoom: float,
+    loops: int,
+    arithmetic: Arithmetic = ARITHMETICS["portable"],
 ) -> Proof:
     """Raise Flawed unless the floor is one piece, with these loops and no pinch."""
-    within = outline.buffer(-WALL / 3 * zoom)
+    within = arithmetic.buffer(outline, -WALL / 3 * zoom)
     floors = polygons(moved(within.difference(walls), 1 / zoom))
     if len(floors) != 1:
         raise Flawed("a corridor is sealed off")
@@ -62,9 +68,9 @@ def verify(
     if len(floor.interiors) != loops:
         raise Flawed("a loop is left open" if len(floor.interiors) > loops else "a loop is shut")
 
-    rims = [respaced(ring, _SAMPLE)[:-1] for ring in rings(floor)]
+    rims = [arithmetic.snap_points(respaced(ring, _SAMPLE)[:-1]) for ring in rings(floor)]
     rim = Network(np.concatenate(rims), rings_links(rims))
-    ways = corridors(rim, floor)
+    ways = corridors(rim, floor, arithmetic)
     axis = ways.axis
     # A polygon cut into triangles has this many chords. Otherwise the axis is not true to it.
     if len(axis.links) != len(rim.points) + 3 * loops - 3:
@@ -83,7 +89,7 @@ def verify(
     route = _route(axis, start, goal)
     middle = np.concatenate([ends[:1], axis.points[route], ends[1:]])
     return Proof(
-        solution=zoom * smoothed(respaced(middle, 1.5), 14),
+        solution=zoom * smoothed(arithmetic.snap_points(respaced(middle, 1.5)), 14),
         solution_length=zoom * _taut_length(ends, _portals(ways, rim.points, route)),
         narrowest=float(zoom * narrowest),
         junctions=sum(count > 2 for count in meeting.values()),
@@ -95,10 +101,15 @@ def verify(
 
 
 def verify_pixels(
-    walls: Shape, outline: Shape, size: tuple[int, int], zoom: float, loops: int
+    walls: Shape,
+    outline: Shape,
+    size: tuple[int, int],
+    zoom: float,
+    loops: int,
+    arithmetic: Arithmetic,
 ) -> None:
     """Raise Flawed if rounding to pixels opens or seals anything."""
-    floor = bitmap(outline.buffer(-0.25 * CORRIDOR * zoom), size) & ~bitmap(walls, size)
+    floor = bitmap(arithmetic.buffer(outline, -0.25 * CORRIDOR * zoom), size) & ~bitmap(walls, size)
     if (
         ndimage.label(floor)[1] != 1
         or ndimage.label(np.pad(~floor, 1, constant_values=True))[1] != loops + 1

@@ -1,7 +1,7 @@
 """Walls as centre lines: grown by the neural field, joined by plugs, and relaxed as one."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 import numpy as np
@@ -13,6 +13,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from mottle.kernels import noise
 from mottle.kernels.relax import relax
+from mottle.mazes.arithmetic import Arithmetic
 from mottle.mazes.corridors import Corridors, corridors
 from mottle.mazes.gates import Gate
 from mottle.mazes.ground import Ground
@@ -45,25 +46,27 @@ class Walls:
 
     lines: Network
     frame: int
+    arithmetic: Arithmetic
 
     def joined(self, pairs: Iterable[Indices]) -> "Walls":
         """With a straight plug between each pair of points."""
         points = self.lines.points
         plugs = [(a, b, points[[a, b]]) for a, b in pairs]
-        return Walls(_strung(self.lines, plugs), self.frame)
+        return replace(self, lines=_strung(self.lines, plugs))
 
     def relaxed(self, gates: Iterable[Gate], rounds: int) -> "Walls":
         """With spacing evened out and kinks gone. Phantom beads keep the gates clear."""
+        buffer = self.arithmetic.buffer
         phantoms = [
             [gate.toward(-WALL / 2)] * 2
             if gate.outward is not None
             else respaced(
-                rings(shapely.Point(gate.at).buffer(CLEARING - PITCH * 0.75))[0], BEAD / 2
+                rings(buffer(shapely.Point(gate.at), CLEARING - PITCH * 0.75))[0], BEAD / 2
             )
             for gate in gates
         ]
         count = len(self.lines.points)
-        points = np.concatenate([self.lines.points, *phantoms])
+        points = self.arithmetic.snap_points(np.concatenate([self.lines.points, *phantoms]))
         fixed = np.ones(len(points), bool)
         fixed[self.frame : count] = False
         reach = 1.2 * PITCH
@@ -75,35 +78,36 @@ class Walls:
             _kin(Network(points, self.lines.links), reach),
             rounds,
         )
-        return Walls(Network(points[:count], self.lines.links), self.frame)
+        return replace(self, lines=Network(points[:count], self.lines.links))
 
     def tidied(self) -> "Walls":
         """Without the nubs that plugs leave, and with the beads evenly spaced again."""
         lines, on_frame = self.lines, self.lines.links.max(axis=1) < self.frame
         chains = lines.chains(lines.without_spurs(0.55 * PITCH) & ~on_frame, ends=range(self.frame))
         frame = Network(lines.points[: self.frame], lines.links[on_frame])
-        return Walls(_restrung(frame, lines.points, chains, self.frame, 2), self.frame)
+        return replace(self, lines=_restrung(frame, lines.points, chains, self.frame, 2))
 
     def corridors(self, ground: Ground) -> Corridors:
         """The ways between the centre lines."""
-        return corridors(self.lines, ground.room.buffer(WALL / 2), least_width=2 * BEAD)
+        return corridors(self.lines, ground.mid_frame, self.arithmetic, least_width=2 * BEAD)
 
     def floor(self, ground: Ground) -> Shape:
         """The room less the walls, with every inside corner filleted."""
+        buffer = self.arithmetic.buffer
         grown = self.lines.links.max(axis=1) >= self.frame
         lines = [rounded(self.lines.points[chain.nodes]) for chain in self.lines.chains(grown)]
-        swollen = shapely.MultiLineString(lines).buffer(WALL / 2 + FILLET, quad_segs=10)
+        swollen = buffer(shapely.MultiLineString(lines), WALL / 2 + FILLET, quad_segs=10)
         # Where walls are still too close, their faces give way to a path down the middle.
         ways = self.corridors(ground)
         tight = ways.axis.without_spurs(0.6 * PITCH, blunt=True) & (
             ways.widths < WALL + 2 * FILLET + 2
         )
-        paths = shapely.multilinestrings(ways.axis.points[ways.axis.links[tight]]).buffer(0.3)
-        walkable = polygons(ground.room.buffer(-FILLET).difference(swollen).union(paths))
+        paths = buffer(shapely.multilinestrings(ways.axis.points[ways.axis.links[tight]]), 0.3)
+        walkable = polygons(buffer(ground.room, -FILLET).difference(swollen).union(paths))
         *pockets, main = sorted(walkable, key=lambda piece: piece.area)
         if pockets and pockets[-1].area > 2 * PITCH:  # Smaller ones just fill in.
             raise Flawed("a corridor is pinched shut")
-        return main.buffer(FILLET)
+        return buffer(main, FILLET)
 
 
 def grow_field(
@@ -115,11 +119,12 @@ def grow_field(
 ) -> tuple[NDArray[np.bool_], int]:
     """Amari's field at rest inside a frame that is held active, and the steps that it took."""
     size = int(ground.room.bounds[2] + 2 * _FRAME), int(ground.room.bounds[3] + 2 * _FRAME)
-    free = ground.room.buffer(-0.5 * CORRIDOR)
+    buffer = ground.arithmetic.buffer
+    free = buffer(ground.room, -0.5 * CORRIDOR)
     for gate in gates:
         if gate.outward is None:
-            free = free.difference(shapely.Point(gate.at).buffer(CLEARING))
-    frame = bitmap(ground.room.buffer(_FRAME).difference(ground.room), size)
+            free = free.difference(buffer(shapely.Point(gate.at), CLEARING))
+    frame = bitmap(buffer(ground.room, _FRAME).difference(ground.room), size)
     inside = bitmap(free, size)
     stimulus = noise.uniform(seed, 2 * stream, inside.shape) * np.float64(-_FIELD.resting)
     stimulus[~inside], stimulus[frame] = -_HELD, _HELD
@@ -145,14 +150,13 @@ def grow_field(
 
 def trace_walls(field: NDArray[np.bool_], ground: Ground) -> Walls:
     """The frame, and the middle lines of the field's walls as a forest."""
-    loops = [respaced(ring, BEAD)[:-1] for ring in rings(ground.room.buffer(WALL / 2))]
+    loops = [respaced(ring, BEAD)[:-1] for ring in rings(ground.mid_frame)]
     frame = np.concatenate(loops)
     thin = skeleton(ndimage.binary_fill_holes(field))
     forest = Network(thin.points, np.column_stack(minimum_spanning_tree(thin.matrix()).nonzero()))
     chains = forest.chains(forest.without_spurs(0.45 * PITCH))
-    return Walls(
-        _restrung(Network(frame, rings_links(loops)), thin.points, chains, 0, 12), len(frame)
-    )
+    lines = _restrung(Network(frame, rings_links(loops)), thin.points, chains, 0, 12)
+    return Walls(lines, len(frame), ground.arithmetic)
 
 
 def _restrung(

@@ -132,6 +132,14 @@ def jitter(numbers: Indices) -> Indices:
     return np.column_stack([numbers * 7919 % 101, numbers * 6007 % 103])
 
 
+def triangles(points: Points) -> tuple[Indices, Indices]:
+    """The Delaunay triangles' corners, and the neighbour opposite each corner, or -1."""
+    from scipy.spatial import Delaunay
+
+    mesh = Delaunay(points)
+    return mesh.simplices.astype(np.intp), mesh.neighbors.astype(np.intp)
+
+
 def respaced(line: Points, step: float) -> Points:
     """The same line with its points evenly spaced, about `step` apart."""
     along = np.concatenate([[0], np.cumsum(distances(line[1:], line[:-1]))])

@@ -1,15 +1,24 @@
 """Make a shape fit for a cutter or printer: no feature too fine, and no loose island."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from scipy.spatial import Delaunay, KDTree
+from scipy.spatial import KDTree
 
 from mottle.errors import InputError
-from mottle.render.network import Network, Points, distances, jitter, respaced, shortest_joins
+from mottle.render.network import (
+    Indices,
+    Network,
+    Points,
+    distances,
+    jitter,
+    respaced,
+    shortest_joins,
+    triangles,
+)
 from mottle.render.outline import Shape, polygons, rings
 
 _ROUNDS = 14
@@ -99,6 +108,7 @@ def bridges(
     *,
     keep_clear: Shape | None = None,
     prefer: Shape | None = None,
+    triangulate: Callable[[Points], tuple[Indices, Indices]] = triangles,
 ) -> NDArray[np.object_]:
     """Lines that join the pieces into a minimum spanning tree."""
     if len(pieces) < 2:
@@ -106,8 +116,8 @@ def bridges(
     rims = shapely.segmentize(shapely.simplify(shapely.boundary(pieces), step / 20), step)
     points, owner = shapely.get_coordinates(rims, return_index=True)
     # Where pieces touch they share a point, which the triangulation would see only once.
-    mesh = Delaunay(points + jitter(owner) * step * 1e-6)
-    links = mesh.simplices[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+    corners, _ = triangulate(points + jitter(owner) * step * 1e-6)
+    links = corners[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
     links = links[owner[links[:, 0]] != owner[links[:, 1]]]
     cost = Network(points, links).lengths
     if prefer is not None:
