@@ -1,5 +1,7 @@
 """A maze for games: as tiles, and as a graph."""
 
+from functools import partial
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -8,27 +10,43 @@ from scipy import ndimage
 
 from mottle.errors import InputError
 from mottle.export.artwork import TileMap
+from mottle.limits import MAX_TILES
 from mottle.mazes.build import Puzzle
 from mottle.mazes.measures import WALL
 from mottle.render.network import Points, distances, smoothed
-from mottle.render.outline import bitmap, moved
+from mottle.render.outline import covered, moved, rings
+
+_MOST_COLUMNS = isqrt(MAX_TILES)
 
 
 def tile_map(puzzle: Puzzle, size: tuple[int, int], zoom: float, columns: int | None) -> TileMap:
     """The coarsest tiles that keep every corridor and wall. All that is outside is wall too."""
+    within = puzzle.ground.arithmetic.buffer(puzzle.ground.outline, -WALL / 8)
+    floor = rings(moved(within, zoom).difference(puzzle.walls))
+    tiled = partial(_tiled, puzzle, floor, size, zoom)
     suited = [round(size[0] / zoom / cells) for cells in (5, 4, 3, 2)]
     for count in [columns] if columns else suited:
-        if level := _tiled(puzzle, size, zoom, count):
+        if level := tiled(count):
             return level
-    raise InputError(f"The maze does not survive so few tiles. Use --tiles {suited[2]} or more.")
+    # A count can fail although a smaller one works, so each is tried in turn.
+    asked = columns or 0
+    for count in range(asked + 1, min(max(suited[-1], 2 * asked), _MOST_COLUMNS) + 1):
+        if tiled(count):
+            raise InputError(
+                f"The maze does not survive so few tiles. Use --tiles {count}, "
+                "the next count that keeps every corridor and wall."
+            )
+    raise InputError("The maze does not survive so few tiles. Make its corridors wider.")
 
 
-def _tiled(puzzle: Puzzle, size: tuple[int, int], zoom: float, columns: int) -> TileMap | None:
+def _tiled(
+    puzzle: Puzzle, floor: list[Points], size: tuple[int, int], zoom: float, columns: int
+) -> TileMap | None:
     scale = columns / size[0]
-    floor = moved(puzzle.ground.outline.buffer(-WALL / 8), zoom).difference(puzzle.walls)
-    rooms, count = ndimage.label(
-        bitmap(moved(floor, scale), (columns, max(1, round(size[1] * scale))))
-    )
+    if WALL * zoom * scale < 1:  # Walls can vanish whole, which counting islands would miss.
+        return None
+    strips = covered([ring * scale for ring in floor], (columns, max(1, round(size[1] * scale))))
+    rooms, count = ndimage.label(np.concatenate([strip >= 0.5 for _, strip in strips]))
     if not count:
         return None
     sizes = np.bincount(rooms[rooms > 0])
