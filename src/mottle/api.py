@@ -20,6 +20,9 @@ from mottle.request import Request, only
 from mottle.run import Progress
 from mottle.system import Machine, System, all_systems, system_named
 
+# Defining a system registers it, and a worker process may import nothing but this module.
+from mottle.systems import amari, elementary, gray_scott, ifs, life  # noqa: F401
+
 if TYPE_CHECKING:
     from mottle.mazes.maze import Maze
 

@@ -134,8 +134,8 @@ def test_long_films_stream(texture, name):
         ("--edges reflect --solid cylinder -o a.stl", "seam"),
         ("-o a.rle", "Life"),
         ("-o a.json", "maze"),
-        ("-o a.mp4", 'pip install ".[video]"'),
-        ("-o a.dxf", 'pip install ".[dxf]"'),
+        ("-o a.mp4", '"av>=14"'),
+        ("-o a.dxf", '"ezdxf>=1.3"'),
     ],
 )
 def test_what_cannot_be_written_is_refused_before_the_run(cli, monkeypatch, flags, cause):

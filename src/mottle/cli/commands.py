@@ -6,7 +6,6 @@ from typing import Literal
 
 from cyclopts import App, Group
 
-import mottle.public  # noqa: F401  Defining the built-in systems registers them.
 from mottle.api import all_kinds
 from mottle.cli import catalogue, explore, grow, studio, theory
 

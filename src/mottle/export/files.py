@@ -4,12 +4,13 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 from mottle.errors import InputError, RunError, either
+from mottle.interrupts import uninterrupted
 
 Writer = Callable[[BinaryIO], object]
 
@@ -36,9 +37,9 @@ def check(
                     raise InputError(f"Cannot write {path}: it is an input. Pick another name.")
                 if not os.access(target, os.W_OK):
                     raise InputError(f"Cannot write {path}: it is read-only.")
-            trial = _beside(target)
-            trial.touch()
-            trial.unlink()
+            with uninterrupted():
+                (trial := _beside(target)).touch()
+                trial.unlink()
     return paths
 
 
@@ -54,9 +55,10 @@ def write(writers: Mapping[Path, Writer]) -> None:
                 os.fsync(file.fileno())
                 if targets[path].exists():
                     shutil.copymode(targets[path], drafts[path])
-        for path, draft in drafts.items():
-            with _blaming(path, RunError):
-                draft.replace(targets[path])
+        with uninterrupted():
+            for path, draft in drafts.items():
+                with _blaming(path, RunError):
+                    draft.replace(targets[path])
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
@@ -75,17 +77,16 @@ def or_new(names: Sequence[str | Path], stem: str, suffix: str) -> Iterator[Sequ
     if names:
         yield names
         return
-    for number in count(1):
-        path = Path(f"{stem}-{number:03}{suffix}")
-        claim = path.with_name(f".{path.name}.claim")  # Keeps another run from the same name.
-        with _blaming(path, InputError), suppress(FileExistsError):
-            if not any(Path().glob(f"{path.stem}[.-]*")):
-                claim.touch(exist_ok=False)
-                break
-    try:
+    with ExitStack() as claimed:
+        for number in count(1):
+            path = Path(f"{stem}-{number:03}{suffix}")
+            claim = path.with_name(f".{path.name}.claim")  # Keeps another run from the same name.
+            with _blaming(path, InputError), suppress(FileExistsError), uninterrupted():
+                if not any(Path().glob(f"{path.stem}[.-]*")):
+                    claim.touch(exist_ok=False)
+                    claimed.callback(claim.unlink)
+                    break
         yield [path]
-    finally:
-        claim.unlink()
 
 
 def _beside(path: Path) -> Path:

@@ -64,9 +64,8 @@ def figure_in(image: Image.Image, inside: Inside | None = None) -> tuple[Ink, st
     figure = _find(colours, alpha, inside)
     note = f"{figure.doubt}, and {_DARK_IS_INSIDE}" if figure.doubt and not inside else ""
     side = "dark" if note else inside
-    reverse = side == ("dark" if figure.lighter else "light")
-
     region = figure.region
+    reverse = region.any() and side == ("dark" if figure.lighter else "light")
     if not reverse:
         region = silhouette.without_border(region)
     if side in (None, "outline"):
@@ -91,7 +90,7 @@ def _colours_and_alpha(image: Image.Image, factor: int) -> tuple[Colours, Levels
 
 def _find(colours: Colours, alpha: Levels | None, inside: Inside | None) -> _Figure:
     if alpha is not None and not alpha.any():
-        return _Figure(alpha, flat=True, lighter=inside == "light")
+        return _Figure(alpha, flat=True)
     if alpha is None or alpha.min() >= alpha.max() / 2:
         if inside == "opaque":
             raise InputError(
@@ -141,7 +140,7 @@ def _by_colour(colours: Colours, inside: Inside | None) -> _Figure:
     contrast = difference(colours, paper) * ((light.mean() + 30) / (light + 30)).clip(0.7, 1.5)
     peak = float(contrast.max() if flat else ndimage.uniform_filter(contrast, 2).max())
     if peak < _LEAST_CONTRAST:
-        return _Figure(np.zeros_like(contrast), flat, lighter=inside == "light")
+        return _Figure(np.zeros_like(contrast), flat)
     if not flat:
         peak = float(np.quantile(contrast[contrast > peak / 2], 0.8))
 
