@@ -1,23 +1,29 @@
 """Whatever is asked, the answer is a result or a plain error, and no file is damaged."""
 
 import os
+import re
 import shlex
 import struct
 import subprocess
 import sys
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 import mottle
 from mottle import recipe_text
 from mottle.api import all_kinds
+from mottle.declare import flag_for
 from mottle.export.finish import Finish
 from mottle.export.formats import FORMATS
+from mottle.inputs.gather import Reading
 from mottle.options import Options
 
 KINDS = [
@@ -33,32 +39,56 @@ KINDS = [
 ]
 
 
-def survives(cli, line):
+def outcome(cli, line):
+    """The exit status and what was said. A failure must be plain, and leave no file behind."""
     before = set(Path().iterdir())
     status, _, said = cli.attempt(line)
     assert "Warning" not in said, line
     if status:
         assert (status in (1, 2), len(said.splitlines()) <= 2) == (True, True), (line, said)
         assert set(Path().iterdir()) == before, line
-    return status
+    return status, said
 
 
-@pytest.mark.parametrize("kind", KINDS)
+NEED_MATERIAL = (".svg", ".pdf", ".dxf", ".stl", ".3mf", ".tmj", ".csv", ".txt")
+
+
+@pytest.mark.filterwarnings("ignore::mottle.MottleWarning")
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "maze"])
 @pytest.mark.parametrize("size", ["1x1", "2x200", "7x13", "13x7"])
 def test_tiny_sizes_in_every_format(cli, kind, size):
-    assert (survives(cli, f"{kind} --size {size} --seed 1 --json -o a.png --maps") == 0) == (
-        kind != "maze"
+    line = f"{kind} --size {size} --seed 1"
+    cli(f"{line} -o a.png --maps")
+    pattern = mottle.grow("a.png")
+    solid = pattern.field > pattern.level
+    # A lone cell may vanish when it is smoothed, but a block of them may not.
+    can_be_empty = not (
+        solid.any() if pattern.system.look == "cells" else ndimage.binary_erosion(solid).any()
     )
+    own = {"life": ".rle", "ifs": ".ifs"}.get(kind.split()[0])
     for suffix in FORMATS:
-        survives(cli, f"{kind} --size {size} --seed 1 --frames 2 -o b{suffix}")
-    for flags in (
-        "--solid relief",
-        "--one-piece",
-        "--min-feature 1 --width 99",
-        "--style centerline",
-        "--invert",
-    ):
-        survives(cli, f"{kind} --size {size} --seed 1 {flags} -o c.stl -o c.svg")
+        status, said = outcome(cli, f"{line} --frames 2 -o b{suffix}")
+        if suffix in (".rle", ".ifs", ".json") and suffix != own:
+            assert (status, f"{suffix} is for" in said) == (2, True)
+        elif status:
+            assert (status, "empty" in said, suffix in NEED_MATERIAL) == (1, True, True), said
+            assert can_be_empty, suffix
+    for flags, causes in {
+        "--solid relief": ["empty"],
+        "--style centerline": ["empty"],
+        "--invert": ["empty"],
+        "--one-piece": ["empty"],
+        "--min-feature 1 --width 99": ["empty", "min_feature"],
+    }.items():
+        status, said = outcome(cli, f"{line} {flags} -o c.stl -o c.svg")
+        if status:
+            assert any(cause in said for cause in causes), (flags, said)
+            assert can_be_empty or solid.all() or "min_feature" in said, (flags, said)
+
+
+@pytest.mark.parametrize("size", ["1x1", "2x200", "13x7"])
+def test_a_tiny_maze_is_refused(cli, size):
+    assert "too small or thin" in cli.fails(f"maze --size {size}")
 
 
 @pytest.mark.parametrize("command", [*KINDS, "atlas amari", "sweep life -o out"])
@@ -66,70 +96,147 @@ def test_a_huge_size_is_refused(cli, command):
     assert "past the limit" in cli.fails(f"{command} --size 42520x30324")
 
 
+ODD_VALUES = ("nan", "-inf", "-1", "0", "1e300", "9" * 30, "", "1e-300")
+TINY = {"0", "1e-300"}
+# Of those, what each option takes. Everything else must be refused.
+TAKEN = {
+    **dict.fromkeys(["feed", "kill", "du", "dv", "kill_span", "feed_span", "anisotropy"], TINY),
+    **dict.fromkeys(["inhibition", "sparsity", "density", "loops"], TINY),
+    **dict.fromkeys(["excitation", "bump", "threshold"], frozenset({"1e-300"})),
+    **dict.fromkeys(["steps", "seed", "elementary rule", "elementary start"], frozenset({"0"})),
+    "resting": {"-1"},
+    "palette": {"nan"},  # A published colour map.
+    "orient": {"-1", *TINY},
+    "title": set(ODD_VALUES),
+    "text": set(ODD_VALUES) - {""},
+    "font": set(ODD_VALUES),  # It is never opened without lettering.
+}
+
+
 @pytest.mark.parametrize("kind", all_kinds(), ids=lambda kind: kind.name)
 def test_odd_values_for_every_option(cli, kind):
+    fields = {
+        **kind.model_fields,
+        **Options.model_fields,
+        **Finish.model_fields,
+        **Reading.model_fields,
+    }
     names = [
-        *kind.model_fields,
-        *kind.inputs,
-        *Options.model_fields,
-        *Finish.model_fields,
-        "preset",
-        "text",
+        name
+        for name, field in fields.items()
+        if bool not in (field.annotation, *get_args(field.annotation))
     ]
     calm = {"size": 130} if kind.name == "maze" else {"size": 24, "steps": 3}
-    for name in dict.fromkeys(names):
-        for value in ("nan", "-inf", "-1", "0", "1e300", "9" * 30, "", "1e-300"):
+    for name in [*names, *kind.inputs, "preset", "text"]:
+        taken = set()
+        for value in ODD_VALUES:
             flags = calm | {"seed": 1, name: value}
-            line = shlex.join(f"--{key.replace('_', '-')}={text}" for key, text in flags.items())
-            survives(cli, f"{kind.name} {line} -o a.svg")
+            words = [f"{flag_for(key, fields.get(key))}={text}" for key, text in flags.items()]
+            status, said = outcome(cli, f"{kind.name} {shlex.join(words)} -o a.png")
+            # A word too long to grow in is still a word.
+            taken |= (
+                {value} if status == 0 or re.search("covers no cell|too small", said) else set()
+            )
+        applies = name in (
+            *kind.model_fields,
+            *kind.inputs,
+            *Finish.model_fields,
+            "seed",
+            "font",
+            "palette",
+        )
+        applies |= (name == "text" and "mask" in kind.inputs) or (
+            name == "steps" and kind.name != "maze"
+        )
+        applies &= name != "font" or any(one.picture for one in kind.inputs.values())
+        assert taken == (
+            TAKEN.get(f"{kind.name} {name}", TAKEN.get(name, set())) if applies else set()
+        ), name
+
+
+ODD_OBJECTS = (
+    float("nan"),
+    -1,
+    10**30,
+    [],
+    [[1]],
+    {"a": 1},
+    np.zeros((2, 2, 2)),
+    True,
+    b"x",
+    object(),
+)
+# By their places in that list.
+OBJECTS_TAKEN = {
+    **dict.fromkeys(["clip", "legend", "connected", "markers", "solved"], (7,)),
+    "resting": (1,),
+    "palette": (0,),
+    **dict.fromkeys(["ignite", "events"], (3,)),
+    **dict.fromkeys(["mask", "guide", "stimulus", "start"], (4,)),
+    "orient": (1, 4),
+    "title": (8,),
+}
 
 
 @pytest.mark.filterwarnings("ignore::mottle.MottleWarning")
 @pytest.mark.parametrize("kind", all_kinds(), ids=lambda kind: kind.name)
 def test_odd_objects_from_python(kind):
     calm = {"size": 130} if kind.name == "maze" else {"size": 24, "steps": 3}
-    refused = 0
-    for name in dict.fromkeys(
-        [*kind.model_fields, *kind.inputs, *Options.model_fields, "events", "font"]
-    ):
-        for value in (
-            float("nan"),
-            -1,
-            10**30,
-            [],
-            [[1]],
-            {"a": 1},
-            np.zeros((2, 2, 2)),
-            True,
-            b"x",
-            object(),
-        ):
-            try:
+    for name in [*kind.model_fields, *kind.inputs, *Options.model_fields, "events", "font"]:
+        taken = []
+        for place, value in enumerate(ODD_OBJECTS):
+            with suppress(mottle.InputError):
                 mottle.grow(kind.name, **calm | {name: value})
-            except mottle.MottleError:
-                refused += 1
-    assert refused > 100
+                taken.append(place)
+        # A stimulus array is never scaled, chaos has no start, and a maze has no events.
+        never = f"{kind.name} {name}" in ("amari stimulus", "ifs start", "maze events")
+        assert tuple(taken) == (() if never else OBJECTS_TAKEN.get(name, ())), name
+
+
+COMMANDS = (
+    "run",
+    "gray-scott --start",
+    "gray-scott --guide",
+    "amari --stimulus",
+    "life --start",
+    "ifs",
+)
+
+
+def must_read(command, content, suffix):
+    """Pictures and embedded recipes are known by their content, and all else by its suffix."""
+    own = {
+        "run": ("png", "npz", "toml", "rle", "cells", "ifs"),
+        "gray-scott --start": ("npz", "npy"),
+        "gray-scott --guide": ("npy",),
+        "amari --stimulus": ("npz", "npy"),
+        "life --start": ("npz", "npy", "rle", "cells"),
+    }
+    if command == "ifs":
+        return False
+    if command == "run":
+        return content == suffix != "npy" or (content == "svg" and suffix not in own["run"])
+    if suffix in own[command]:
+        arrays = {"gray-scott --start": "npz", "amari --stimulus": "npy"}
+        return content == suffix == arrays.get(command)
+    return content in ("png", "svg")
 
 
 @pytest.mark.parametrize(
-    "suffix", [".png", ".jpg", ".npz", ".npy", ".toml", ".svg", ".rle", ".cells", ".ifs"]
+    "suffix", ["png", "jpg", "npz", "npy", "toml", "svg", "rle", "cells", "ifs"]
 )
 def test_empty_truncated_and_mislabelled_files(cli, suffix):
-    mottle.grow("gray-scott", size=20, steps=1, start="square").save(
-        "a.png", "a.npz", "a.npy", "a.toml", "a.svg"
+    kinds = ("png", "npz", "npy", "toml", "svg")
+    mottle.grow("gray-scott", size=20, steps=1, start="square", seed=1).save(
+        *(f"a.{one}" for one in kinds)
     )
-    wholes = [path.read_bytes() for path in Path().glob("a.*")]
-    for content in [b"", *wholes, *(whole[: len(whole) // 2] for whole in wholes)]:
-        Path(f"b{suffix}").write_bytes(content)
-        for command in (
-            "run",
-            "gray-scott --start",
-            "gray-scott --guide",
-            "amari --stimulus",
-            "life --start",
-            "ifs",
-        ):
-            survives(cli, f"{command} b{suffix} --steps 1 --size 20 -o out.npy")
+    wholes = {kind: Path(f"a.{kind}").read_bytes() for kind in kinds}
+    cut = {f"cut {kind}": whole[:50] for kind, whole in wholes.items()}
+    for label, content in ({"nothing": b""} | wholes | cut).items():
+        Path(f"b.{suffix}").write_bytes(content)
+        for command in COMMANDS:
+            status, said = outcome(cli, f"{command} b.{suffix} --steps 1 --size 20 -o out.npy")
+            assert status == (0 if must_read(command, label, suffix) else 2), (command, label, said)
 
 
 def test_bombs_are_refused_without_being_unpacked(cli):
