@@ -39,6 +39,7 @@ STROKE = "[[events]]\nstep = 0\nstroke = {points = [[0, 0], [16000, 16000]], rad
         ("gray-scott", lambda: zeros("mask.junk", "uint8"), "should hold a picture"),
         ("gray-scott", lambda: "feed = -1\n" + zeros("mask.picture", "uint8"), "feed"),
         ("gray-scott", lambda: "a" + ".a" * 30_000 + " = 1", "nested"),
+        ("ifs", lambda: 'a = "' + '\\"' * 300_000, "not valid TOML"),
         ("ifs", lambda: "maps = [" + "[]," * 2_000_000 + "]", "million items"),
         ("life", lambda: f'start = "o!"\nsteps = 1\n{STROKE}', "A stroke would spread"),
     ],

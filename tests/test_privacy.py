@@ -126,5 +126,19 @@ def test_tones_in_a_version_1_file_are_not_passed_on(cli):
     cli("run photo-mask.png -o a.png")
     assert np.unique(held("a.png", "mask")["picture"].unpacked()).tolist() == [0, 255]
     assert mottle.grow("a.png").image().tobytes() == Image.open("photo-mask.png").tobytes()
-    cli("run photo-start.png -o b.png")
+    assert "cannot regrow" in cli.attempt("run photo-start.png -o b.png")[2]
     assert isinstance(held("b.png", "start"), Fingerprint)
+
+
+@pytest.mark.filterwarnings("ignore::mottle.MottleWarning")
+def test_held_tones_are_cut_down_to_the_outline_and_the_maze_is_the_same():
+    tones = np.asarray(Image.open("photo.jpg").resize((900, 750)))
+    ink = np.where(tones < 200, 255 - tones // 2, 255 - tones)
+    maze = mottle.maze(mask={"picture": ink}, size=300, seed=1)
+    maze.save("a.png")
+    kept = held("a.png", "mask")["picture"].unpacked()
+    assert (kept[200:550, 300:600] == 255).all()
+    assert np.array_equal(mottle.grow("a.png").solution, maze.solution)
+    busy = {"picture": np.random.default_rng(0).integers(0, 256, (40, 40), np.uint8)}
+    mottle.grow("gray-scott", mask=busy, size=40, steps=1).save("b.png")
+    assert np.unique(held("b.png", "mask")["picture"].unpacked()).tolist() == [0, 255]

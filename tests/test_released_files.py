@@ -45,6 +45,7 @@ def test_a_maze_regrows():
 @pytest.mark.parametrize(
     "path", sorted(FIXTURES.glob("pictures/*.png")), ids=lambda path: path.stem
 )
+@pytest.mark.filterwarnings("ignore:The start is a photo")
 def test_a_picture_regrows_and_so_does_its_copy(path):
     mottle.grow(path).save("again.png", "again.toml")
     mottle.grow("again.toml").save("third.png", depth=16 if "deep" in path.stem else 8)
@@ -66,3 +67,10 @@ def test_a_pattern_file_regrows_unless_it_was_edited(name, steps, edit):
     Path(name).write_text(text.replace(edit, {"!": "b!", "0.85": "0.8"}[edit], 1))
     with pytest.warns(mottle.MottleWarning, match="was edited"):
         assert mottle.grow(name, steps=1).recipe.size[0] > 50
+
+
+@pytest.mark.parametrize(("seed", "arithmetic"), [("seed = 1", "native"), ("", "portable")])
+def test_a_recipe_with_no_version_is_read_as_today_but_keeps_its_seeds_maze(seed, arithmetic):
+    Path("r.toml").write_text(f'system = "maze"\npage = "2x3in-landscape"\n{seed}')
+    recipe = mottle.grow("r.toml").recipe
+    assert (recipe.size, recipe.design.arithmetic) == ((600, 400), arithmetic)

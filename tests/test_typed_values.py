@@ -37,6 +37,7 @@ from mottle.units import page_size
         (Options, "seed", "9223372036854775807", 2**63 - 1),
         (Options, "zoom", "150%", 1.5),
         (Options, "size", "1,920 x 1,080", (1920, 1080)),
+        (Options, "size", "1.920x1.080", (1920, 1080)),
         (Options, "size", "800,600", (800, 600)),
         (Options, "size", "800, 600", (800, 600)),
         (Options, "size", "512px", (512, 512)),
@@ -59,7 +60,7 @@ def test_what_is_read(model, name, typed, value):
     [
         (Options, "size", "1,024", "could be 1024 or 1x24"),
         (Options, "size", "1 024", "could be 1024 or 1x24"),
-        (Options, "size", "1.024", "could be 1024 or 1.024"),
+        (Finish, "width", "1.200mm", "could be 1200 or 1.2"),
         (Options, "steps", "1.000", "could be 1000 or 1"),
         (Options, "steps", "2,5", "integer"),
         (Options, "steps", "100%", "integer"),

@@ -3,6 +3,7 @@
 import os
 import warnings
 from dataclasses import replace
+from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -25,6 +26,9 @@ from mottle.systems import amari, elementary, gray_scott, ifs, life  # noqa: F40
 
 if TYPE_CHECKING:
     from mottle.mazes.maze import Maze
+
+_MOST_CHECKED_UPDATES = 10**9
+"""Version 1 files have no seal, so they are regrown to be checked, if that is quick."""
 
 Kind = type[System] | type[Design]
 
@@ -140,7 +144,14 @@ def _was_edited(kind: type[System], path: Path, stored: dict[str, Any]) -> bool:
     if SEAL_KEY in text:
         return seal_of(text) not in text
     request = Request({}, only(stored, stored.keys() - {"system"}), path)
-    grown = run(plan(kind, request), Machine())
+    job = plan(kind, request)
+    if (
+        job.recipe.steps * max(job.recipe.steps, prod(job.recipe.grid.shape))
+        > _MOST_CHECKED_UPDATES
+    ):
+        warn(f"{path} is regrown from its recipe. If you edited it, use `mottle {kind.name}`.")
+        return False
+    grown = run(job, Machine())
     return seal_of(text) != seal_of(version_1_text(grown.system, grown.state))
 
 

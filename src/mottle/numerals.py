@@ -58,7 +58,7 @@ def _ungrouped(match: re.Match[str], name: str, whole: bool) -> str:
     if mark in ".," and text.count(mark) == 1 and not match["tail"]:
         if mark == "." and not whole:
             return text
-        if mark == "." or not whole:
+        if not whole or text.endswith(".000"):
             raise InputError(
                 f"{name} {text} could be {text.replace(mark, '')} or {_float(text):g}. "
                 "Write one of those."

@@ -11,7 +11,7 @@ from mottle.declare import Declared, parameter
 from mottle.errors import InputError
 from mottle.export.artwork import Promise
 from mottle.inputs import Grid, Value
-from mottle.inputs.privacy import for_sharing
+from mottle.inputs.privacy import for_sharing, warn_if_lost
 from mottle.options import within_limits
 from mottle.system import System
 
@@ -111,6 +111,8 @@ class Recipe:
     @cached_property
     def shared_text(self) -> str:
         """The same without the user's photos."""
+        for name, shared in self._shared_inputs.items():
+            warn_if_lost(name, shared, self.system.inputs[name])
         return recipe_text.dumps(self.values() | self._shared_inputs)
 
     @cached_property

@@ -20,11 +20,12 @@ EMBEDDED_KEY = "mottle-recipe"
 
 _DTYPES = {"bool": "?", "int8": "i1", "uint8": "u1", "float32": "<f4", "float64": "<f8"}
 _PLAIN_TABLES = ("finish", "auto")
+# Closing quotes are optional, so that an open string is scanned only once.
 _STRING_OR_COMMENT = re.compile(
-    r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{3,5}'
-    r"|'''[\s\S]*?'{3,5}"
-    r'|"(?:[^"\\\n]++|\\.)*+"'
-    r"|'[^'\n]*+'|#.*"
+    r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5}'
+    r"|'''(?:[^']++|'(?!''))*+'{0,5}"
+    r'|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'[^'\n]*+'?|#.*"
 )
 _DEEP_KEY = re.compile(r"(?:\.[\w \t-]*+){8}")
 
@@ -78,7 +79,7 @@ def with_finish(text: str, finish: Mapping[str, Any]) -> str:
 
 
 def loads(text: str) -> dict[str, Any]:
-    """The values in a recipe's text, with its `format_version`. Arrays stay packed."""
+    """The values in a recipe's text, with any `format_version`. Arrays stay packed."""
     _require_modest(text)
     try:
         table = tomllib.loads(text)
@@ -90,7 +91,7 @@ def loads(text: str) -> dict[str, Any]:
         if name in values:
             raise InputError(f"{name} is given twice.")
         values[name] = value
-    version = values.setdefault("format_version", 1)
+    version = values.get("format_version", 1)
     if type(version) is not int or version < 1:
         raise InputError(f"format_version should be {FORMAT_VERSION}; it is {brief(version)}.")
     if version > FORMAT_VERSION:

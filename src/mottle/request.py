@@ -51,7 +51,7 @@ class Request:
         implied = (
             look for key, look in kind.implied_presets.items() if key in flags and not stored
         )
-        name = name or next(implied, None)
+        name = next(implied, None) if name is None else name
         preset = {} if name is None else preset_named(kind, name).values
         overridden = overriding(stored.keys() | flags.keys(), rivals)
         if "preset" in self.given and preset.keys() <= overridden:

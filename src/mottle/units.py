@@ -43,6 +43,13 @@ def millimetres(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     amount, unit = _amount_and_unit(value)
+    if unit in ("", "mm") and re.fullmatch(
+        r"[1-9]\d{0,2}\.\d\d0", amount
+    ):  # No one measures so finely.
+        raise InputError(
+            f"The length {amount} could be {amount.replace('.', '')} or {float(amount):g} mm. "
+            "Write one of those."
+        )
     if isinstance(amount := number(amount, "The length"), str):
         raise InputError(f"{brief(value)} is not a length. Write it as in 4mm, 2.5cm or 8in.")
     for names, scale in _MILLIMETRES.items():

@@ -29,7 +29,7 @@ def titled():
 
     def titled(title, font=None):
         recipe = replace(maze.recipe, design=maze.recipe.design.changed(title=title))
-        return replace(maze, recipe=recipe, font=title_font(title, font))
+        return replace(maze, recipe=replace(recipe, font=title_font(title, font)))
 
     return titled
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 LIFE = "life --size 30 --steps 9"
 
@@ -85,3 +86,20 @@ def test_only_frames_are_removed(cli):
     Path("f08.png").write_text("mine")
     assert "no part of this film" in cli.attempt(f"{LIFE} --frames 2 -o f%02d.png")[2]
     assert names() == ["f00.png", "f01.png", "f07.png", "f08.png"]
+
+
+def test_another_film_is_not_taken_for_later_frames(cli):
+    cli(f"{LIFE} --frames 2 -o lv1%02d.png")
+    cli(f"{LIFE} --frames 2 -o lv%02d.png")
+    assert names() == ["lv00.png", "lv01.png", "lv100.png", "lv101.png"]
+
+
+def test_a_painted_map_is_kept_even_with_its_text(cli):
+    cli(f"{LIFE} --maps -o a.png")
+    with Image.open("a-mask.png") as mask:
+        chunks = PngInfo()
+        for key, text in mask.text.items():
+            chunks.add_itxt(key, text)
+        mask.putpixel((3, 3), 99)
+        mask.save("a-mask.png", pnginfo=chunks)
+    assert "a-mask.png" in cli.fails(f"{LIFE} --maps -o a.png")

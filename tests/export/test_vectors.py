@@ -132,3 +132,9 @@ def test_a_dxf_states_its_extents_and_opens_on_them(tones):
     (view,) = document.viewports.get("*Active")
     assert tuple(view.dxf.center)[:2] == pytest.approx((low + high) / 2)
     assert 1 < view.dxf.height / max(high - low) < 1.2
+
+
+def test_a_dxf_that_reaches_the_origin_has_true_extents(texture):
+    texture.save("a.dxf", width="330mm", one_piece=True)
+    header = ezdxf.readfile("a.dxf").header
+    assert (header["$EXTMIN"], header["$EXTMAX"]) == ((0, 0, 0), (330, 210, 0))

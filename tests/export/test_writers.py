@@ -92,7 +92,7 @@ def test_a_full_disk_is_a_plain_error(cells, capfd, name):
 def test_without_a_recipe_nothing_is_left_to_hold_one(suffix, holder):
     pattern = mottle.grow("life", size=16, zoom=2, steps=0, density=0.5, seed=1)
     write = (MOVING_WEBP if suffix == ".webp" else FORMATS[suffix]).load()
-    for name, recipe in ("with", pattern.recipe_text), ("without", ""):
+    for name, recipe in ("with", pattern.recipe.text), ("without", ""):
         with open(name, "x+b") as file:
             write(Output(pattern, Finish(frames=2)), recipe, file)
         content = Path(name).read_bytes()

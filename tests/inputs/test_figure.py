@@ -8,7 +8,7 @@ from skimage import data
 
 from mottle import InputError
 from mottle.inputs.figure import figure_in
-from mottle.inputs.lettering import default_font
+from mottle.inputs.fonts import bundled_fonts
 
 Y, X = np.mgrid[:300, :400]
 YELLOW, RED, NAVY = (255, 225, 60), (210, 60, 60), (15, 25, 60)
@@ -24,7 +24,9 @@ def line_round(shape, width):
 
 def words(text, size, y=150):
     image = Image.new("L", (400, 300))
-    font = ImageFont.truetype(default_font().with_name("DejaVuSans.ttf"), size)
+    font = ImageFont.truetype(
+        (bundled_fonts() / "DejaVuSans-Bold.ttf").with_name("DejaVuSans.ttf"), size
+    )
     ImageDraw.Draw(image).text((200, y), text, 255, font, anchor="mm")
     return np.asarray(image) >= 128
 

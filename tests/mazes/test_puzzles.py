@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 import mottle
+from mottle.inputs.fonts import default_font, subset
 from mottle.mazes import build, verify
 from mottle.mazes.measures import Flawed
 from mottle.render.outline import moved
@@ -189,3 +190,9 @@ def test_loops_that_are_bridged_shut_are_not_reported(cli):
     cli(f"{line} -o a.toml")
     Path("a.toml").write_text(Path("a.toml").read_text() + "\n[finish]\none_piece = true")
     assert cli("run a.toml -o a.svg")["loops"] == 0
+
+
+def test_a_book_is_numbered_at_the_foot_if_its_font_has_no_digits(cli):
+    Path("a.ttf").write_bytes(subset("Ada", default_font()))
+    cli("maze --count 2 --page A7 --title Ada --font a.ttf -o a.pdf")
+    assert pypdfium2.PdfDocument("a.pdf")[1].get_textpage().get_text_range().split() == ["Ada", "2"]

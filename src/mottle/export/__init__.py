@@ -99,8 +99,8 @@ class Order:
                     files.check([extra], [".png"], self.sources)
                     if not _replaceable(path)(extra):
                         raise InputError(
-                            f"{path} would also replace {extra}, which is not an earlier output "
-                            "of its kind. Move that, or pick another name."
+                            f"{path} would also replace {extra}, which is not as Mottle "
+                            "wrote it. Move that, or pick another name."
                         )
 
     def write(self, artwork: Artwork, instead: Mapping[Path, Artwork] = {}) -> dict[str, Any]:
@@ -111,7 +111,7 @@ class Order:
             own = Output(instead[path], self.finish) if path in instead else output
             if chosen is FRAMES:
                 count, images = own.artwork.frames(self.finish.frames, 10**6)
-                writer = partial(pictures.frame, images, self._recipe(own, path, chosen))
+                writer = partial(pictures.frame, enumerate(images), self._recipe(own, path, chosen))
                 writers |= {frames.numbered(path, number): writer for number in range(count)}
                 continue
             for name, each in ({path: chosen} | self._beside(path)).items():
@@ -136,10 +136,13 @@ class Order:
     def _remove_later_frames(self, path: Path, kept: list[Path]) -> None:
         """Remove what is left of a longer film, which would otherwise play on after this one."""
         keep = set(map(os.path.realpath, kept))
-        later = [one for one in frames.existing(path).values() if os.path.realpath(one) not in keep]
-        files.remove([one for one in later if pictures.is_frame(one)])
-        if others := [one for one in later if one.exists()]:
-            warn(f"{others[0]} is numbered like a frame, but is no part of this film.")
+        later = {
+            n: one for n, one in frames.existing(path).items() if os.path.realpath(one) not in keep
+        }
+        files.remove([one for number, one in later.items() if pictures.is_output(one, number)])
+        if others := [str(one) for one in later.values() if one.exists()]:
+            more = f" to {others[-1]}" if others[1:] else ""
+            warn(f"Numbered like its frames, but no part of this film: {others[0]}{more}.")
 
 
 def _replaceable(path: Path) -> Callable[[Path], bool]:

@@ -39,6 +39,8 @@ def write(output: Output, recipe: str, file: BinaryIO) -> None:
     everything = np.concatenate(drawn or [page])
     low, high = everything.min(axis=0), everything.max(axis=0)
     space.reset_extents((*low, 0), (*high, 0))
+    # ezdxf leaves the header's extents unset if a corner is the origin.
+    document.header["$EXTMIN"], document.header["$EXTMAX"] = (*low, 0), (*high, 0)
     space.reset_limits(*page.tolist())
     # A view has only a height, so this one suits any window that is no taller than it is wide.
     document.set_modelspace_vport(1.05 * float(max(high - low)), ((low + high) / 2).tolist())

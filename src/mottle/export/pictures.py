@@ -1,6 +1,7 @@
 """Still pictures, and the maps of a material."""
 
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,7 +13,8 @@ from mottle.export.output import Output
 from mottle.recipe_text import EMBEDDED_KEY, tokens
 from mottle.render.texture import normal_map
 
-_SOFTWARE, _FRAME_SOFTWARE = "Mottle", "Mottle, frame of a film"
+_SOFTWARE = "Mottle"
+_CHECKSUM_KEY, _FRAME_KEY = "mottle-checksum", "mottle-frame"
 
 
 def save_png(
@@ -20,43 +22,55 @@ def save_png(
     recipe: str,
     file: BinaryIO,
     pixel_mm: float | None = None,
-    software: str = _SOFTWARE,
+    notes: Mapping[str, str] = {},
 ) -> None:
-    """Write a PNG with the recipe as text."""
+    """Write a PNG with the recipe, and any other notes, as text."""
     chunks = PngInfo()
-    chunks.add_text("Software", software)
+    for key, text in {"Software": _SOFTWARE, **notes}.items():
+        chunks.add_text(key, text)
     if recipe:  # Not zipped: Pillow refuses a PNG whose zipped text comes to more than 1 MB.
         chunks.add_itxt(EMBEDDED_KEY, recipe)
     picture.save(file, "PNG", pnginfo=chunks, compress_level=3, **_resolution(pixel_mm))
+
+
+def _save_unnamed(
+    picture: Image.Image, recipe: str, file: BinaryIO, notes: Mapping[str, str] = {}
+) -> None:
+    """Write a PNG that a later run may replace, with a checksum to show if it was painted over."""
+    save_png(picture, recipe, file, notes={_CHECKSUM_KEY: _checksum(picture), **notes})
+
+
+def _checksum(picture: Image.Image) -> str:
+    total = 0
+    for top in range(0, picture.height, 256):  # In strips, so as not to copy a large picture.
+        strip = picture.crop((0, top, picture.width, min(top + 256, picture.height)))
+        total = zlib.crc32(strip.tobytes(), total)
+    return f"{total:08x}"
 
 
 def _resolution(pixel_mm: float | None) -> dict[str, Any]:
     return {"dpi": (25.4 / pixel_mm,) * 2} if pixel_mm else {}
 
 
-def is_output(path: Path) -> bool:
-    """Whether Mottle wrote this PNG, and no other program has put its name to it since."""
-    text = _text_of(path)
-    unsigned = _SOFTWARE if EMBEDDED_KEY in text else None  # Version 1 files have only the recipe.
-    return text.get("Software", unsigned) in (_SOFTWARE, _FRAME_SOFTWARE)
-
-
-def is_frame(path: Path) -> bool:
-    """Whether Mottle wrote this PNG as one frame of a film."""
-    return _text_of(path).get("Software") == _FRAME_SOFTWARE
-
-
-def _text_of(path: Path) -> dict[Any, Any]:
+def is_output(path: Path, frame: int | None = None) -> bool:
+    """Whether Mottle wrote this PNG, as that frame if one is given, and it is unedited."""
     try:
         with PngImageFile(path) as picture:
-            return picture.info
-    except (OSError, SyntaxError, ValueError):
-        return {}
+            text = picture.info
+            # Version 1 files have only the recipe.
+            if text.get("Software", EMBEDDED_KEY in text and _SOFTWARE) != _SOFTWARE:
+                return False
+            if frame is not None and text.get(_FRAME_KEY) != str(frame):
+                return False
+            return _CHECKSUM_KEY not in text or text[_CHECKSUM_KEY] == _checksum(picture)
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        return False
 
 
-def frame(frames: Iterator[Image.Image], recipe: str, file: BinaryIO) -> None:
+def frame(frames: Iterator[tuple[int, Image.Image]], recipe: str, file: BinaryIO) -> None:
     """The next frame of a film."""
-    save_png(next(frames), recipe, file, software=_FRAME_SOFTWARE)
+    number, picture = next(frames)
+    _save_unnamed(picture, recipe, file, {_FRAME_KEY: str(number)})
 
 
 def png(output: Output, recipe: str, file: BinaryIO) -> None:
@@ -107,13 +121,13 @@ def webp(output: Output, recipe: str, file: BinaryIO) -> None:
 
 def height_map(output: Output, recipe: str, file: BinaryIO) -> None:
     """The field in 16-bit grey."""
-    save_png(Image.fromarray(output.deep), recipe, file)
+    _save_unnamed(Image.fromarray(output.deep), recipe, file)
 
 
 def normals(output: Output, recipe: str, file: BinaryIO) -> None:
     """The normal map."""
     finish = output.finish
-    save_png(
+    _save_unnamed(
         normal_map(output.deep, output.artwork.wraps, finish.bump, finish.normal == "opengl"),
         recipe,
         file,
@@ -123,4 +137,4 @@ def normals(output: Output, recipe: str, file: BinaryIO) -> None:
 def mask(output: Output, recipe: str, file: BinaryIO) -> None:
     """White where the height is past the threshold."""
     level = int(output.height_level * 65_535)
-    save_png(Image.fromarray((output.deep > level) * np.uint8(255)), recipe, file)
+    _save_unnamed(Image.fromarray((output.deep > level) * np.uint8(255)), recipe, file)

@@ -45,6 +45,11 @@ def title_font(text: str, font: str | Path | bytes | None) -> bytes | None:
     return found if font else None
 
 
+def has_letters(font: bytes, text: str) -> bool:
+    """Whether a font has every character of a text."""
+    return set(map(ord, text)) <= set(hb.Face(font).unicodes)
+
+
 def font_for(text: str, font: str | Path | bytes | None) -> bytes:
     """A font that has every letter of `text`. One from a file is cut down to those letters."""
     if len(text) > MAX_LETTERS:

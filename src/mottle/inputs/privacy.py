@@ -5,11 +5,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFilter
+from PIL import Image
 
+from mottle.errors import warn
 from mottle.inputs.grid import PICTURE, Arrays, Input, Value
 from mottle.inputs.pictures import Ink
 from mottle.recipe_text import Fingerprint
+
+_EDGE_BAND = 13
+_MOST_TONES = 0.1
+"""A shape with more of its pixels in grey than this is a photo."""
 
 
 def for_sharing(value: Value, declared: Input) -> Value | Fingerprint:
@@ -18,12 +23,21 @@ def for_sharing(value: Value, declared: Input) -> Value | Fingerprint:
         return value
     if declared.picture == "tone":
         return fingerprint(_only_array(value))
-    if _is_silhouette(value[PICTURE]):
-        return value
-    # Version 1 recipes hold a mask's tones. Where the picture is scaled again, those tones count.
-    if declared.rescaled:
-        return fingerprint(value[PICTURE])
-    return {PICTURE: silhouette(value[PICTURE])}
+    ink = value[PICTURE]
+    # Lettering and version 1 recipes hold tones. Those count only if the ink is scaled again.
+    kept = _with_tones_at_edges(ink) if declared.rescaled else silhouette(ink)
+    if np.count_nonzero((kept > 0) & (kept < 255)) > _MOST_TONES * ink.size:
+        return fingerprint(ink)
+    return value if np.array_equal(kept, ink) else {PICTURE: kept}
+
+
+def warn_if_lost(name: str, shared: object, declared: Input) -> None:
+    """A version 1 photo that served as a shape cannot be read again in the same way."""
+    if isinstance(shared, Fingerprint) and declared.picture == "shape":
+        warn(
+            f"The {name} is a photo from a version 1 recipe, so it is left out and the new file "
+            "cannot regrow. Keep the old file, or add -o NAME.toml."
+        )
 
 
 def silhouette(ink: Ink) -> Ink:
@@ -50,11 +64,11 @@ def _only_array(content: Arrays) -> NDArray[Any]:
     return next(iter(content.values()))
 
 
-def _is_silhouette(ink: Ink) -> bool:
-    """Whether its middle tones lie only along the outline, as those of lettering do."""
-    middle = (ink > 24) & (ink < 231)
-    if not middle.any():
-        return True
-    blurred = Image.fromarray(silhouette(ink)).filter(ImageFilter.BoxBlur(3))
-    flat = np.isin(np.asarray(blurred), (0, 255))
-    return bool((middle & flat).sum() <= 1e-4 * ink.size)
+def _with_tones_at_edges(ink: Ink) -> Ink:
+    """All or nothing, except near the outline, where tones decide just where it runs."""
+    if np.array_equal(solid := silhouette(ink), ink):
+        return ink
+    from scipy import ndimage
+
+    lowest, highest = (f(ink, _EDGE_BAND) for f in (ndimage.minimum_filter, ndimage.maximum_filter))
+    return np.where((lowest < 156) & (highest > 99), ink, solid)

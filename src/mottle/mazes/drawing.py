@@ -9,7 +9,7 @@ import shapely
 from mottle.mazes.build import Puzzle
 from mottle.mazes.gates import Gate
 from mottle.mazes.measures import CORRIDOR
-from mottle.mazes.recipe import MazeRecipe
+from mottle.mazes.recipe import NUMBERING, MazeRecipe
 from mottle.render.outline import Shape, moved, rings
 from mottle.render.palette import Colour, ends
 from mottle.render.sheet import Label, Layer, Sheet
@@ -53,12 +53,18 @@ def book_sheets(
     recipe: MazeRecipe, puzzles: Sequence[Puzzle], font: bytes | None
 ) -> Iterator[Sheet]:
     """A page a puzzle, and then the keys, four to a page. A solved book is only the keys."""
-    title = recipe.design.title
-    if not recipe.design.solved:
-        for number, puzzle in enumerate(puzzles, 1):
+    from mottle.inputs.fonts import has_letters
+
+    title, (width, height) = recipe.design.title, recipe.size
+    for number, puzzle in enumerate(() if recipe.design.solved else puzzles, 1):
+        if font is None or has_letters(font, NUMBERING):
             yield puzzle_sheet(
                 recipe, puzzle, f"{title}: {number}" if title else str(number), False, font
             )
+            continue
+        sheet, size = puzzle_sheet(recipe, puzzle, title, False, font), 0.3 * recipe.heading
+        at_foot = Label(str(number), width / 2, height - 0.7 * size, size, ends(recipe.palette)[1])
+        yield replace(sheet, labels=[*sheet.labels, at_foot])
     for first in range(0, len(puzzles), 4):
         keys = [
             puzzle_sheet(recipe, puzzle, f"Solution {first + place + 1}", True, None)

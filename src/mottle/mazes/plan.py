@@ -1,7 +1,8 @@
 """Turn a request for a maze into a recipe: choose the size, and corridors that fit the shape."""
 
+from contextlib import suppress
 from dataclasses import replace
-from math import ceil, floor
+from math import ceil, floor, sqrt
 
 from mottle.errors import InputError
 from mottle.inputs import Input, Value, pictures
@@ -12,7 +13,7 @@ from mottle.limits import MAX_MAZE_CELLS
 from mottle.mazes import ground
 from mottle.mazes.design import OPTIONS, Design
 from mottle.mazes.measures import CORRIDOR, PITCH
-from mottle.mazes.recipe import TITLE_FONT, MazeRecipe
+from mottle.mazes.recipe import NUMBERING, TITLE_FONT, MazeRecipe
 from mottle.memory import bytes_needed, require_memory
 from mottle.options import Options, fresh_seed, within_limits
 from mottle.request import Request, Values, only
@@ -86,14 +87,17 @@ def _mask(mask: Value | None) -> Value | None:
 def _font(design: Design, values: Values) -> bytes | None:
     """The title's font: from a file, or as the recipe holds it."""
     font: str | bytes | None = Reading(font=values.get("font")).font
-    if not (heading := design.title + ": 0123456789" * (design.count > 1)):
+    if not design.title and design.count == 1:
         return None
     from mottle.inputs.fonts import title_font
 
     if not font and TITLE_FONT in values:
         held = gather(TITLE_FONT, values[TITLE_FONT], _FONT_FILE, Reading())
         font = held["file"].tobytes() if isinstance(held, dict) else None
-    return title_font(heading, font)
+    if design.count > 1:
+        with suppress(InputError):  # Fonts for one script often have no digits.
+            return title_font(design.title + NUMBERING, font)
+    return title_font(design.title or NUMBERING, font)
 
 
 def _with_gates_moved(recipe: MazeRecipe, request: Request) -> MazeRecipe:
@@ -154,7 +158,7 @@ def _zooms(recipe: MazeRecipe) -> tuple[float, float]:
     """The zoom that suits the shape, and the largest at which it holds a maze at all."""
     # The margin grows with the zoom, so measure with one that errs on the small side.
     shape = ground.placed(replace(recipe, zoom=min(recipe.size) / 1000))
-    girth, side = ground.girth(shape), shape.area**0.5
+    girth, side = ground.girth(shape), sqrt(shape.area)
     difficulty = recipe.design.difficulty
     wished = min(girth / (PITCH * _GIRTH[difficulty]), side / 560 * _ZOOM[difficulty])
     most = min(girth / (PITCH * _LEAST_GIRTH), side / _LEAST_AREA**0.5, min(recipe.size) / 100)

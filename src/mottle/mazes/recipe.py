@@ -11,13 +11,15 @@ import numpy as np
 from mottle import recipe_text
 from mottle.export.artwork import Promise
 from mottle.inputs import Value
-from mottle.inputs.privacy import for_sharing
+from mottle.inputs.privacy import for_sharing, warn_if_lost
 from mottle.mazes.design import Design
 from mottle.mazes.measures import CORRIDOR
 from mottle.render.sheet import PIXEL_MM
 from mottle.units import page_size
 
 TITLE_FONT = "title_font"
+NUMBERING = ": 0123456789"
+"""The characters that a book adds to its title."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +98,7 @@ class MazeRecipe:
     @cached_property
     def shared_text(self) -> str:
         """The same without the user's photos."""
+        warn_if_lost("mask", self._shared_mask, self.design.inputs["mask"])
         return recipe_text.dumps(self.values() | {"mask": self._shared_mask})
 
     @cached_property

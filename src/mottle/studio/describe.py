@@ -124,11 +124,12 @@ def as_code(recipe: Recipe | MazeRecipe, language: str) -> tuple[str, bool]:
             True,
         )
     kind = type(recipe.system)
-    parameters = recipe.system.model_dump(exclude_defaults=True)
+    idle = recipe.system.idle(recipe.grid)
+    parameters = recipe.system.model_dump(exclude_defaults=True, exclude={*idle})
     shared = {
         k: v
         for k, v in recipe.values().items()
-        if v is not None and k not in (*kind.model_fields, "system")
+        if v is not None and k not in (*kind.model_fields, "system", "auto", *idle)
     }
     if language == "python":
         inner, outer = (

@@ -57,7 +57,7 @@ class Live:
     @property
     def recipe(self) -> Recipe:
         """The recipe that regrows what is on the screen."""
-        return replace(self.run.so_far(), auto=frozenset())
+        return replace(self.run.so_far(), auto=self.run.recipe.auto - {"steps"})
 
     def pattern(self) -> Pattern:
         """The present state, to save."""

@@ -41,7 +41,7 @@ _OPENING: dict[str, Values] = {
     "elementary": {"preset": "rule-30", "size": 1024, "zoom": 4},
     "life": {"preset": "soup", "size": 1024, "zoom": 8},
 }
-_PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif")
+_PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif", ".svg")
 _REPORT_EVERY = 10
 
 

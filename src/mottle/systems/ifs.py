@@ -201,7 +201,7 @@ class IFS(System):
         return idle | ({"colour": "on a single map"} if len(self.attractor.maps) == 1 else {})
 
     def bytes_per_cell(self, grid: Grid) -> float:
-        return (51 if self.method == "deterministic" else 22) * _fine(grid.shape) ** 2 + 8
+        return (63 if self.method == "deterministic" else 22) * _fine(grid.shape) ** 2 + 8
 
     def default_steps(self, grid: Grid) -> int:
         if self.method != "deterministic":
