@@ -6,7 +6,7 @@ import numba
 import numpy as np
 
 from benchmarks.measure import Row, figure, race
-from mottle.kernels.simd import LANES, fma, load, store
+from mottle.compute.vectors import LANES, fma, load, store
 
 ROUNDS = 50_000_000
 

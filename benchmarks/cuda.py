@@ -1,22 +1,18 @@
 """On a machine with a GPU: check that the bits match the CPU's, and measure.
 
-It needs only NumPy, Numba with numba-cuda, and this repository: python benchmarks/cuda.py
-If CuPy is installed, it also races a kernel that takes one step a launch.
+Run it with `python -m benchmarks.cuda`. If CuPy is installed, it also races a kernel that takes one
+step a launch.
 """
 
-import sys
 import time
-import types
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 from numba import cuda
 
-# Reach the kernels without importing the rest of Mottle and its dependencies.
-sys.modules["mottle"] = types.ModuleType("mottle")
-sys.modules["mottle"].__path__ = [str(Path(__file__).parent.parent / "src/mottle")]
-from mottle.kernels.gray_scott_rule import Rule, fold, stepper  # noqa: E402
+from mottle import Machine
+from mottle.systems.reaction.rule import Rule, fold
+from mottle.systems.reaction.stepper import engine_for
 
 SIDE, STEPS = 8192, 600
 ONE_STEP = r"""
@@ -52,8 +48,14 @@ def forms(shape):
     ]
 
 
+def after(steps, start, rule, device):
+    engine = engine_for(start, fold(rule), Machine(threads=1, device=device))
+    engine.advance(steps)
+    return engine.chemicals()
+
+
 def bits_match(rule, shape, steps):
-    cpu, gpu = (stepper(noise(shape), fold(rule), device)(steps, 1) for device in ("cpu", "cuda"))
+    cpu, gpu = (after(steps, noise(shape), rule, device) for device in ("cpu", "cuda"))
     return cpu.tobytes() == gpu.tobytes()
 
 
@@ -86,8 +88,8 @@ def main():
             assert bits_match(rule, shape, 1001), (shape, rule)
     print("The bits match the CPU's.")
     start = noise((SIDE, SIDE))
-    gpu = stepper(start, fold(forms((1, 1))[0]), "cuda")
-    print(f"Mottle: {(ours := rate(lambda: gpu.launch(STEPS))):,.0f} M/s at {SIDE}²")
+    gpu = engine_for(start, fold(forms((1, 1))[0]), Machine(device="cuda"))
+    print(f"Mottle: {(ours := rate(lambda: gpu.advance(STEPS))):,.0f} M/s at {SIDE}²")
     if find_spec("cupy"):
         theirs = rate(with_cupy(start))
         print(f"CuPy: {theirs:,.0f} M/s; {ours / theirs:.2f}×, target 1.5×")

@@ -12,7 +12,7 @@ import mottle
 from benchmarks import gray_scott_peers as peers
 from benchmarks.ceiling import share
 from benchmarks.measure import Row, figure, race, times
-from mottle.kernels import gray_scott_tile as kernel
+from mottle.systems.reaction import tile as kernel
 
 OPERATIONS = 14 / 4
 """Vector operations a cell: six sums, six multiply-adds and two stores, on four cells."""
@@ -24,11 +24,20 @@ def grown(side):
 
 
 def with_mottle(u, v, threads=1, **options):
-    pattern = mottle.grow(mottle.GrayScott(), size=len(u), steps=0, **options)
-    pattern.state.update(u=u.copy(), v=v.copy())
-    return lambda steps: pattern.system.advance(
-        pattern.state, steps, mottle.Machine(threads=threads)
-    )
+    start = {"u": u, "v": v}
+    return mottle.Simulation(mottle.GrayScott(), start=start, threads=threads, **options).step
+
+
+def watched(u, v):
+    """A user's own loop, which reads a field after every step."""
+    simulation = mottle.Simulation(mottle.GrayScott(), start={"u": u, "v": v})
+
+    def advance(steps):
+        for _ in range(steps):
+            simulation.step(1)
+            simulation.state["v"]
+
+    return advance
 
 
 def rates(side, makers, slow=()):
@@ -69,6 +78,15 @@ def rows():
             times(ours / best),
             target,
         )
+    loops = {"Mottle": watched, "np.roll": peers.with_roll}
+    rate = rates(128, loops, loops)
+    yield Row(
+        "128², a loop of `step(1)` that reads v",
+        f"{figure(rate['Mottle'])} M/s",
+        f"np.roll {figure(rate['np.roll'])}",
+        times(rate["Mottle"] / rate["np.roll"]),
+        "3×",
+    )
     for side in (128, 256, 1024, 4096):
         rate = rates(side, {n: partial(with_mottle, threads=n) for n in (1, 2)})
         yield Row(

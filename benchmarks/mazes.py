@@ -2,8 +2,8 @@
 
 import mottle
 from benchmarks.measure import Row
-from mottle.kernels.processes import distribute
-from mottle.kernels.threads import all_cores
+from mottle.compute.threads import all_cores
+from mottle.compute.workers import distribute
 from tests.maze_checker import check_maze
 
 CASES = [

@@ -4,10 +4,10 @@ import csv
 
 import numpy as np
 
-from mottle.explore.likeness import TRAITS
-from mottle.explore.match import TABLE, trial
-from mottle.explore.plane import saddle_node
-from mottle.kernels.threads import all_cores, spread
+from mottle.compute.threads import all_cores, spread
+from mottle.systems.reaction.likeness import TRAITS
+from mottle.systems.reaction.matching import TABLE, trial
+from mottle.systems.reaction.plane import saddle_node
 
 
 def settings():

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from mottle.api import all_kinds
-from mottle.declare import choices, flag_for
-from mottle.explore.sweep import Effort
-from mottle.export.finish import Finish
-from mottle.export.formats import FORMATS
-from mottle.options import Options
-from mottle.presets import presets_of
-from mottle.system import Machine
+from mottle.base.parameters import choices, flag_for
+from mottle.core.options import Options
+from mottle.core.presets import presets_of
+from mottle.core.registry import families
+from mottle.core.system import Machine
+from mottle.explore.sweep import SweepOptions
+from mottle.formats.options import ExportOptions
+from mottle.formats.table import FORMATS
 
 PAGE = Path(__file__).parent.parent / "docs/reference.md"
 BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
@@ -35,22 +35,22 @@ def table(model):
         default = field.default if isinstance(field.default, str | int | float) else ""
         lines.append(f"| `{flag}` | {default} | {values} | {field.description} |")
     for name, declared in getattr(model, "inputs", {}).items():
-        lines.append(f"| `--{name}` | | {', '.join(declared.names)} | {declared.about} |")
+        if not declared.is_font:
+            lines.append(f"| `--{name}` | | {', '.join(declared.names)} | {declared.about} |")
     return "\n".join(lines)
 
 
 def page():
     parts = [INTRODUCTION.strip(), "## Shared options", table(Options), table(Machine)]
-    for kind in all_kinds():
-        if kind.__module__.startswith("mottle."):
-            parts += [f"## mottle {kind.name}", table(kind)]
-            parts += [f"Presets: {', '.join(presets_of(kind))}."] * bool(presets_of(kind))
+    for kind in (family.system for family in families()):
+        parts += [f"## mottle {kind.name}", table(kind)]
+        parts += [f"Presets: {', '.join(presets_of(kind))}."] * bool(presets_of(kind))
     parts += [
         "## mottle sweep",
-        table(Effort),
+        table(SweepOptions),
         "## Files",
         f"Formats: {', '.join(FORMATS)}.",
-        table(Finish),
+        table(ExportOptions),
     ]
     return "\n\n".join(parts) + "\n"
 

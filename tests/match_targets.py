@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image
 
 import mottle
-from mottle.explore.plane import saddle_node
-from mottle.measure import measure
+from mottle.core.measures import measure
+from mottle.systems.reaction.plane import saddle_node
 
 
 def target(seed):
@@ -18,22 +18,11 @@ def target(seed):
         values = {"feed": feed, "kill": saddle_node(feed) + rng.uniform(-0.001, 0.007)}
         zoom, grid = rng.uniform(1.2, 3.5), rng.integers(170, 280, 2)
         size = tuple(int(side) for side in grid * zoom)
-        pattern = mottle.api.carry_out(
-            mottle.api.prepare(
-                *mottle.api.open_source(
-                    "gray-scott",
-                    values
-                    | {
-                        "size": size,
-                        "zoom": zoom,
-                        "seed": seed + 99,
-                        "steps": int(rng.integers(3000, 8000)),
-                        "palette": "grey",
-                    },
-                )
-            ),
-            mottle.Machine(),
+        simulation = mottle.Simulation(
+            "gray-scott", size=size, zoom=zoom, seed=seed + 99, palette="grey", **values
         )
+        simulation.step(int(rng.integers(3000, 8000)))
+        pattern = simulation.pattern()
         if pattern.array.std() > 0.04:
             break
     field = np.asarray(pattern.image().convert("L")) / 255

@@ -8,8 +8,8 @@ import pytest
 from scipy import ndimage
 
 from mottle import InputError
-from mottle.inputs import pictures
-from mottle.inputs.figure import figure_in
+from mottle.formats.reading import pictures
+from mottle.formats.reading.figure import figure_in
 
 BROUGHT = Path(os.environ.get("MOTTLE_CORPUS", "no corpus")).absolute() / "brought"
 if not BROUGHT.is_dir():

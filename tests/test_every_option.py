@@ -11,15 +11,13 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 import mottle
-from mottle.api import all_kinds
-from mottle.declare import choices, flag_for
-from mottle.export.finish import Finish
-from mottle.export.formats import FORMATS
-from mottle.inputs.fonts import bundled_fonts
-from mottle.inputs.gather import Reading
-from mottle.mazes.design import OPTIONS
-from mottle.options import Options
-from mottle.presets import presets_of
+from mottle.base.parameters import choices, flag_for
+from mottle.core.options import Options, Reading
+from mottle.core.presets import presets_of
+from mottle.core.registry import families, family_of
+from mottle.formats.options import ExportOptions
+from mottle.formats.table import FORMATS, OWN
+from mottle.formats.typesetting.fonts import bundled_fonts
 
 SETTINGS = {
     "gray-scott": [
@@ -95,11 +93,12 @@ def spellings(name, field):
 
 
 def flags_of(kind):
-    shared = OPTIONS if kind.name == "maze" else Options.model_fields
+    shared = [name for name in Options.model_fields if name not in family_of(kind).without_options]
     fields = {name: Options.model_fields[name] for name in shared} | kind.model_fields
     flags = {name: spellings(name, field) for name, field in fields.items() if name not in UNSEEN}
     for name, declared in kind.inputs.items():
-        flags[name] = [f"--{name}={'other.png' if declared.picture else 1101}"]
+        if not declared.is_font:
+            flags[name] = [f"--{name}={'other.png' if declared.picture else 1101}"]
     if any(declared.picture for declared in kind.inputs.values()):
         flags |= {name: spellings(name, field) for name, field in Reading.model_fields.items()}
     flags |= {"text": ["--text=I"]} if "mask" in kind.inputs else {}
@@ -126,9 +125,8 @@ def outcome(cli, line):
     ("kind", "setting"),
     [
         (kind, setting)
-        for kind in all_kinds()
-        if kind.__module__.startswith("mottle.")
-        for setting in SETTINGS[kind.name]
+        for kind in (family.system for family in families())
+        for setting in SETTINGS.get(kind.name, ["--size 64 --steps 20"])
     ],
     ids=lambda value: getattr(value, "name", value),
 )
@@ -161,7 +159,9 @@ def results():
 def written(result, suffix, options):
     """The bytes of every file, or None if Mottle objects."""
     try:
-        options = {"recipe": False} | options if "recipe" in FORMATS[suffix].uses else options
+        options = (
+            {"recipe": False} | options if "recipe" in FORMATS.get(suffix, OWN).uses else options
+        )
         names = result.save(f"a{suffix}", **options)["outputs"]
     except (mottle.MottleError, mottle.MottleWarning):
         return None
@@ -173,7 +173,6 @@ def written(result, suffix, options):
     return contents
 
 
-OWN = (".rle", ".ifs", ".json")
 COMPANY = {
     ".png": [{"depth": 16}, {"maps": True}, {"one_piece": True}],
     ".svg": [{"style": "outline"}],
@@ -185,7 +184,7 @@ COMPANY = {
 @pytest.mark.parametrize(
     ("name", "suffix"),
     [
-        *product(["tones", "cells", "maze"], sorted(FORMATS.keys() - {".jpeg", ".tiff", *OWN})),
+        *product(["tones", "cells", "maze"], sorted(FORMATS.keys() - {".jpeg", ".tiff"})),
         ("cells", ".rle"),
         ("maze", ".json"),
     ],
@@ -196,7 +195,7 @@ def test_options_of_a_file(results, name, suffix):
     for company in [short, *COMPANY.get(suffix, [])]:
         plain = written(result, suffix, company)
         assert plain is not None
-        for option, field in Finish.model_fields.items():
+        for option, field in ExportOptions.model_fields.items():
             if option not in company and option != "recipe":
                 changed = written(result, suffix, company | {option: other_value(option, field)})
                 assert changed != plain, (company, option)

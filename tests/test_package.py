@@ -10,7 +10,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import mottle
-from mottle import extras, public
+from mottle.base import extras
 
 PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
 
@@ -27,16 +27,9 @@ def test_the_entry_point_loads_only_the_standard_library():
 
 
 def test_every_public_name_is_there():
-    assert mottle.__all__ == public.__all__
     assert set(mottle.__all__) <= set(dir(mottle))
-    assert all(getattr(mottle, name) is getattr(public, name) for name in mottle.__all__)
+    assert all(getattr(mottle, name).__name__ == name for name in mottle.__all__)
     assert not hasattr(mottle, "grwo")
-
-
-@pytest.mark.parametrize("name", ["System", "Recipe", "Life"])
-def test_any_name_brings_all_the_systems(name):
-    script = f"from mottle import {name}, system; print(*system.all_systems())"
-    assert printed(script) == ["amari", "elementary", "gray-scott", "ifs", "life"]
 
 
 @pytest.mark.parametrize(

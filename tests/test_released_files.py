@@ -56,7 +56,7 @@ def test_a_picture_regrows_and_so_does_its_copy(path):
 @pytest.mark.parametrize(("name", "size"), [("bare", (300, 200)), ("unturned", (201, 302))])
 def test_a_page_keeps_the_size_that_it_had(name, size):
     recipe = mottle.grow(FIXTURES / f"pictures/{name}-page.toml").recipe
-    assert (recipe.size, recipe.design.arithmetic) == (size, "native")
+    assert (recipe.size, recipe.system.arithmetic) == (size, "native")
 
 
 @pytest.mark.parametrize(("name", "steps", "edit"), [("b0.rle", 7, "!"), ("fern.ifs", 100, "0.85")])
@@ -73,4 +73,4 @@ def test_a_pattern_file_regrows_unless_it_was_edited(name, steps, edit):
 def test_a_recipe_with_no_version_is_read_as_today_but_keeps_its_seeds_maze(seed, arithmetic):
     Path("r.toml").write_text(f'system = "maze"\npage = "2x3in-landscape"\n{seed}')
     recipe = mottle.grow("r.toml").recipe
-    assert (recipe.size, recipe.design.arithmetic) == ((600, 400), arithmetic)
+    assert (recipe.size, recipe.system.arithmetic) == ((600, 400), arithmetic)

@@ -18,14 +18,15 @@ from PIL import Image
 from scipy import ndimage
 
 import mottle
-from mottle import recipe_text
-from mottle.api import all_kinds
-from mottle.declare import flag_for
-from mottle.export.finish import Finish
-from mottle.export.formats import FORMATS
-from mottle.inputs.gather import Reading
-from mottle.options import Options
+from mottle.base.parameters import flag_for
+from mottle.core.inputs import Reading
+from mottle.core.options import Options
+from mottle.core.registry import families
+from mottle.formats import recipe_text
+from mottle.formats.options import ExportOptions
+from mottle.formats.table import FORMATS
 
+SYSTEMS = [family.system for family in families()]
 KINDS = [
     "gray-scott --steps 30",
     "amari",
@@ -66,7 +67,7 @@ def test_tiny_sizes_in_every_format(cli, kind, size):
         solid.any() if pattern.system.look == "cells" else ndimage.binary_erosion(solid).any()
     )
     own = {"life": ".rle", "ifs": ".ifs"}.get(kind.split()[0])
-    for suffix in FORMATS:
+    for suffix in [*FORMATS, ".rle", ".ifs"]:
         status, said = outcome(cli, f"{line} --frames 2 -o b{suffix}")
         if suffix in (".rle", ".ifs", ".json") and suffix != own:
             assert (status, f"{suffix} is for" in said) == (2, True)
@@ -106,19 +107,20 @@ TAKEN = {
     **dict.fromkeys(["steps", "seed", "elementary rule", "elementary start"], frozenset({"0"})),
     "resting": {"-1"},
     "palette": {"nan"},  # A published colour map.
-    "orient": {"-1", *TINY},
+    **dict.fromkeys(["orient", "stimulus"], frozenset({"-1", *TINY})),
     "title": set(ODD_VALUES),
     "text": set(ODD_VALUES) - {""},
     "font": set(ODD_VALUES),  # It is never opened without lettering.
 }
 
 
-@pytest.mark.parametrize("kind", all_kinds(), ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", SYSTEMS, ids=lambda kind: kind.name)
 def test_odd_values_for_every_option(cli, kind):
     fields = {
         **kind.model_fields,
+        **ExportOptions.model_fields,
         **Options.model_fields,
-        **Finish.model_fields,
+        "save_size": ExportOptions.model_fields["size"],
         **Reading.model_fields,
     }
     names = [
@@ -127,7 +129,12 @@ def test_odd_values_for_every_option(cli, kind):
         if bool not in (field.annotation, *get_args(field.annotation))
     ]
     calm = {"size": 130} if kind.name == "maze" else {"size": 24, "steps": 3}
-    for name in [*names, *kind.inputs, "preset", "text"]:
+    for name in [
+        *names,
+        *(n for n, one in kind.inputs.items() if not one.is_font),
+        "preset",
+        "text",
+    ]:
         taken = set()
         for value in ODD_VALUES:
             flags = calm | {"seed": 1, name: value}
@@ -140,7 +147,7 @@ def test_odd_values_for_every_option(cli, kind):
         applies = name in (
             *kind.model_fields,
             *kind.inputs,
-            *Finish.model_fields,
+            *ExportOptions.model_fields.keys() - {"size"},
             "seed",
             "font",
             "palette",
@@ -172,14 +179,15 @@ OBJECTS_TAKEN = {
     "resting": (1,),
     "palette": (0,),
     **dict.fromkeys(["ignite", "events"], (3,)),
-    **dict.fromkeys(["mask", "guide", "stimulus", "start"], (4,)),
+    **dict.fromkeys(["mask", "guide", "start"], (4,)),
+    "stimulus": (1,),
     "orient": (1, 4),
     "title": (8,),
 }
 
 
 @pytest.mark.filterwarnings("ignore::mottle.MottleWarning")
-@pytest.mark.parametrize("kind", all_kinds(), ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", SYSTEMS, ids=lambda kind: kind.name)
 def test_odd_objects_from_python(kind):
     calm = {"size": 130} if kind.name == "maze" else {"size": 24, "steps": 3}
     for name in [*kind.model_fields, *kind.inputs, *Options.model_fields, "events", "font"]:
@@ -188,8 +196,8 @@ def test_odd_objects_from_python(kind):
             with suppress(mottle.InputError):
                 mottle.grow(kind.name, **calm | {name: value})
                 taken.append(place)
-        # A stimulus array is never scaled, chaos has no start, and a maze has no events.
-        never = f"{kind.name} {name}" in ("amari stimulus", "ifs start", "maze events")
+        # An array of u is never scaled, and chaos has no start.
+        never = f"{kind.name} {name}" in ("amari start", "ifs start")
         assert tuple(taken) == (() if never else OBJECTS_TAKEN.get(name, ())), name
 
 
@@ -215,7 +223,9 @@ def must_read(command, content, suffix):
     if command == "ifs":
         return False
     if command == "run":
-        return content == suffix != "npy" or (content == "svg" and suffix not in own["run"])
+        return content == suffix != "npy" or (
+            content == "svg" and suffix not in ("png", "npz", "toml")
+        )
     if suffix in own[command]:
         arrays = {"gray-scott --start": "npz", "amari --stimulus": "npy"}
         return content == suffix == arrays.get(command)

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mottle import IFS, Amari, GrayScott, InputError, grow
+from mottle.base.units import page_size
+from mottle.core.options import Options
 from mottle.explore.spans import varied
-from mottle.export.finish import Finish
-from mottle.mazes.design import Design
-from mottle.options import Options
-from mottle.units import page_size
+from mottle.formats.options import ExportOptions
+from mottle.systems.maze.design import Design
 
 
 @pytest.mark.parametrize(
@@ -42,11 +42,11 @@ from mottle.units import page_size
         (Options, "size", "800, 600", (800, 600)),
         (Options, "size", "512px", (512, 512)),
         (Options, "size", "64pxX32px", (64, 32)),
-        (Finish, "width", "20,5cm", 205),
-        (Finish, "width", "8.5 inches", 215.9),
-        (Finish, "width", "8 1/2 in.", 215.9),
-        (Finish, "width", '8½"', 215.9),
-        (Finish, "width", "1,200.5 mm", 1200.5),
+        (ExportOptions, "width", "20,5cm", 205),
+        (ExportOptions, "width", "8.5 inches", 215.9),
+        (ExportOptions, "width", "8 1/2 in.", 215.9),
+        (ExportOptions, "width", '8½"', 215.9),
+        (ExportOptions, "width", "1,200.5 mm", 1200.5),
         (Design, "loops", "50%", 0.5),
         (Design, "loops", "100%", 0.999999),
     ],
@@ -60,14 +60,14 @@ def test_what_is_read(model, name, typed, value):
     [
         (Options, "size", "1,024", "could be 1024 or 1x24"),
         (Options, "size", "1 024", "could be 1024 or 1x24"),
-        (Finish, "width", "1.200mm", "could be 1200 or 1.2"),
+        (ExportOptions, "width", "1.200mm", "could be 1200 or 1.2"),
         (Options, "steps", "1.000", "could be 1000 or 1"),
         (Options, "steps", "2,5", "integer"),
         (Options, "steps", "100%", "integer"),
         (Options, "feature_size", "400%", "number"),
         (Options, "zoom", "1,500", "could be 1500 or 1.5"),
         (Options, "zoom", "1/0", "number"),
-        (Finish, "width", "1,200mm", "could be 1200 or 1.2"),
+        (ExportOptions, "width", "1,200mm", "could be 1200 or 1.2"),
         (IFS, "maps", ["0,5 0,1 0,1 0,5 0,2 0,3"], "decimal mark"),
         (Design, "page", "8.5x11", "needs a unit"),
         (Design, "page", "A4 portrait landscape", "Unknown page"),

@@ -1,43 +1,38 @@
 """Patterns that grow themselves."""
 
-from typing import TYPE_CHECKING
+from importlib import import_module
 
-# ruff: noqa: F403, F405
-__all__ = [
-    "IFS",
-    "Amari",
-    "AmariTheory",
-    "Elementary",
-    "GrayScott",
-    "InputError",
-    "Life",
-    "Machine",
-    "MottleError",
-    "MottleWarning",
-    "Pattern",
-    "Recipe",
-    "RunError",
-    "System",
-    "atlas",
-    "grow",
-    "live",
-    "match",
-    "maze",
-    "parameter",
-    "sweep",
-]
+# Each name loads on first use, so that the command can catch Ctrl-C during the slow imports.
+_HOMES = {
+    "base.errors": ["InputError", "MottleError", "MottleWarning", "RunError"],
+    "base.parameters": ["parameter"],
+    "core.domain": ["Domain"],
+    "core.pattern": ["Pattern"],
+    "core.recipe": ["Recipe"],
+    "core.simulation": ["Simulation", "grow"],
+    "core.stroke": ["Stroke"],
+    "core.system": ["Machine", "Report", "System"],
+    "core.view": ["View"],
+    "explore.atlas": ["atlas"],
+    "explore.sweep": ["sweep"],
+    "studio.notebook": ["live"],
+    "systems.amari": ["Amari", "AmariTheory"],
+    "systems.elementary": ["Elementary"],
+    "systems.ifs": ["IFS"],
+    "systems.life": ["Life"],
+    "systems.maze": ["Maze", "MazePattern", "maze"],
+    "systems.reaction": ["GrayScott", "match"],
+}
+__all__ = sorted(name for names in _HOMES.values() for name in names)
 
-if TYPE_CHECKING:
-    from mottle.public import *
-else:
-    # The names load on first use, so that the command can catch Ctrl-C during the slow imports.
 
-    def __getattr__(name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from mottle import public
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names:
+            globals()[name] = found = getattr(import_module(f"{__name__}.{home}"), name)
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-        return getattr(public, name)
 
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

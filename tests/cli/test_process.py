@@ -14,8 +14,8 @@ import psutil
 import pytest
 from websockets.sync.client import connect
 
+from mottle.base.interrupts import uninterrupted
 from mottle.cli.app import build
-from mottle.interrupts import uninterrupted
 from mottle.studio.server import pack
 
 QUICK = "elementary --size 30 --seed 1"
@@ -165,14 +165,14 @@ Library._object_getbuffer_hook = lambda module: signal.raise_signal(signal.SIGIN
 """
 TWICE = """
 from pathlib import Path
-from mottle.run import Run
+from mottle.core.simulation import Simulation
 unlink = Path.unlink
 
 def stop(*_):
     Path.unlink = lambda *a, **k: signal.raise_signal(signal.SIGINT) or unlink(*a, **k)
     signal.raise_signal(signal.SIGINT)
 
-Run.advance_to = stop
+Simulation.run = stop
 """
 MOMENTS = {
     "first import": on_import("cyclopts", "signal.raise_signal(signal.SIGINT)"),

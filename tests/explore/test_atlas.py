@@ -3,7 +3,8 @@ import pytest
 from PIL import Image
 
 import mottle
-from mottle.explore import atlas, plane
+from mottle.systems.elementary import atlas
+from mottle.systems.reaction import plane
 
 
 def test_the_curves_meet_at_a_sixteenth():

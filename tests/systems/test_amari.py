@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-from mottle import Amari, InputError, grow
+from mottle import Amari, AmariTheory, InputError, Simulation, grow
 from tests import references
 
 pytestmark = pytest.mark.filterwarnings("ignore::mottle.MottleWarning")
@@ -112,3 +112,46 @@ def test_sound_parameters_are_not_blamed(cli):
     figures = cli("amari --stimulus none.npy")
     assert (figures["status"], figures["move_m"]) == ("died", "keep")
     assert "stimulus" in figures["note"]
+
+
+@pytest.mark.parametrize("edges", ["wrap", "dead"])
+def test_u_is_the_potential_of_the_last_walls(edges):
+    stimulus = np.random.default_rng(1).uniform(0, 0.1, (70, 90))
+    sim = Simulation(Amari(edges=edges), stimulus=stimulus)
+    sim.step(6)
+    walls, field = sim.state["walls"].astype(float), sim.system
+    sim.step()
+    mode = {"wrap": "wrap", "dead": "constant"}[edges]
+    excited, inhibited = (
+        height * np.pi / decay * ndimage.gaussian_filter(walls, (2 * decay) ** -0.5, mode=mode)
+        for height, decay in (field.coupling[:2], field.coupling[2:])
+    )
+    u = sim.state["u"]
+    assert u == pytest.approx(field.resting + stimulus + excited - inhibited, abs=1e-4)
+    assert np.array_equal(u > 0, sim.state["walls"])
+
+
+def test_a_start_gives_the_first_walls():
+    u = np.full((40, 60), -0.1)
+    u[10:14, 5:50] = 0.2
+    begun = grow("amari", start=u, steps=0)
+    assert begun.state["u"] == pytest.approx(u)
+    assert np.array_equal(begun.array, u > 0)
+    assert np.array_equal(grow("amari", start=u > 0, steps=0).array, u > 0)
+
+
+@pytest.mark.parametrize("resting", [-0.14, -0.15, -0.16])
+def test_a_bump_on_a_line_has_the_width_that_theory_gives(resting):
+    field = Amari(resting=resting, dimensions=1, spacing=0.02)
+    narrow, wide = AmariTheory(field).bumps()
+    x = (np.arange(2500) - 1249.5) * field.spacing
+
+    def from_width(width):
+        return grow(field, start=np.where(abs(x) < width / 2, 0.1, resting), seed=1)
+
+    for width in (narrow.width + 0.5, wide.width + 3):
+        pattern = from_width(width)
+        assert pattern.summary()["bumps"] == [pytest.approx(wide.width, rel=0.02)]
+    W, half = AmariTheory(field).W, wide.width / 2  # noqa: N806
+    assert pattern.state["u"] == pytest.approx(resting + W(x + half) - W(x - half), abs=0.005)
+    assert from_width(narrow.width - 0.5).status == "died"

@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage
 
 from mottle import IFS, InputError, MottleWarning, grow
-from mottle.presets import presets_of
+from mottle.core.presets import presets_of
 
 QUARTERS = [(0.5, 0, 0, 0.5, x, y) for x in (0, 0.5) for y in (0, 0.5)]
 

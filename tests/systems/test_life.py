@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from mottle import Life, grow
-from mottle.inputs.life_files import to_rle
-from mottle.kernels import automata
+from mottle.systems.life import kernel as automata
+from mottle.systems.life.files import to_rle
 from tests import references
 
 pytestmark = pytest.mark.filterwarnings("ignore:No cell is alive")

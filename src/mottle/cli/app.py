@@ -30,8 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     from cyclopts import CycloptsError
 
+    from mottle.base.errors import InputError, MottleError, MottleWarning
     from mottle.cli.terminal import tell
-    from mottle.errors import InputError, MottleError, MottleWarning
 
     try:
         with warnings.catch_warnings(action="default", category=MottleWarning):

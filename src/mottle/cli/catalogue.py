@@ -5,9 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from mottle.presets import presets_of
+from mottle.core.presets import presets_of
+from mottle.core.registry import all_systems, system_named
 from mottle.render.palette import PALETTES, colours
-from mottle.system import all_systems, system_named
 
 
 def presets(
@@ -20,7 +20,7 @@ def presets(
         json: Print every value as one JSON object.
     """
     kinds = [system_named(system)] if system else all_systems().values()
-    found = {kind.name: presets_of(kind) for kind in kinds}
+    found = {kind.name: presets_of(kind) for kind in kinds if system or presets_of(kind)}
     if json:
         print(dumps(found, default=lambda preset: {"about": preset.about, **preset.values}))
         return

@@ -6,8 +6,16 @@ from typing import Literal
 
 from cyclopts import App, Group
 
-from mottle.api import all_kinds
-from mottle.cli import catalogue, explore, grow, studio, theory
+from mottle.cli import catalogue, explore, grow, studio
+from mottle.core.registry import all_systems, families
+
+_GROWING = Group("Grow", sort_key=1)
+_EXPLORING = Group("Find parameters", sort_key=2)
+_LOOKING = Group("Look up", sort_key=3)
+_RUN = (
+    "Grow a recipe again, or go on from a saved state.\n\nFlags override the recipe, and "
+    "every flag of its system works. With an .npz, --steps N takes N more steps."
+)
 
 
 def command_tree() -> App:
@@ -18,34 +26,36 @@ def command_tree() -> App:
         help_format="plaintext",
         version=lambda: version("mottle"),
     )
-    growing, looking = Group("Grow", sort_key=1), Group("Look up", sort_key=3)
-    for kind in all_kinds():
-        about = inspect.cleandoc(kind.__doc__ or kind.name).splitlines()[0]
-        app.command(grow.command(kind), name=kind.name, help=about, group=growing)
-    about = (
-        "Grow a recipe again, or go on from a saved state.\n\nFlags override the recipe, and "
-        "every flag of its system works. With an .npz, --steps N takes N more steps."
-    )
-    app.command(grow.run_command(), name="run", help=about, group=growing)
-    app.command(
-        studio.command(),
-        name="studio",
-        help="Play with every system, live in the browser.",
-        group=growing,
-    )
-    exploring = Group("Find parameters", sort_key=2)
-    for name, command, about in (
-        ("atlas", explore.atlas_command(), "Draw a labelled map of a system's parameters."),
-        ("match", explore.match_command(), "Find a Gray-Scott recipe that looks like a picture."),
-        ("sweep", explore.sweep_command(), "Grow every combination of some parameters."),
+    for name, kind in all_systems().items():
+        about = inspect.cleandoc(kind.__doc__ or name).splitlines()[0]
+        app.command(grow.command(kind), name=name, help=about, group=_GROWING)
+    for name, command, about, group in (
+        ("run", grow.run_command(), _RUN, _GROWING),
+        ("studio", studio.command(), "Play with every system, live in the browser.", _GROWING),
+        (
+            "atlas",
+            explore.atlas_command(),
+            "Draw a labelled map of a system's parameters.",
+            _EXPLORING,
+        ),
+        (
+            "sweep",
+            explore.sweep_command(),
+            "Grow every combination of some parameters.",
+            _EXPLORING,
+        ),
     ):
-        app.command(command, name=name, help=about, group=exploring)
-    about = "What the theory predicts for an Amari field, with a plot."
-    app.command(theory.command(), name="theory", help=about, group=looking)
-    app.command(catalogue.presets, group=looking)
-    app.command(catalogue.palettes, group=looking)
+        app.command(command, name=name, help=about, group=group)
+    for own in (command for family in families() for command in family.commands):
+        parent, _, name = own.name.rpartition(" ")
+        if parent and parent not in app:
+            app.command(App(name=parent, help=own.about, group=_EXPLORING))
+        place = app[parent] if parent else app
+        place.command(explore.own_command(own), name=name, help=own.about, group=_EXPLORING)
+    app.command(catalogue.presets, group=_LOOKING)
+    app.command(catalogue.palettes, group=_LOOKING)
 
-    @app.command(group=looking)
+    @app.command(group=_LOOKING)
     def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
         """Print a completion script for your shell to source."""
         print(app.generate_completion(prog_name="mottle", shell=shell))

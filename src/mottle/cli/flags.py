@@ -5,18 +5,19 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any, get_args, get_origin
 
 from cyclopts import Group, Parameter
+from pydantic.fields import FieldInfo
 
-from mottle.declare import Declared, choices, detail, flag_for
-from mottle.export.finish import Finish
-from mottle.inputs import Input
-from mottle.inputs.gather import Reading
-from mottle.system import Machine
+from mottle.base.parameters import choices, details, flag_for
+from mottle.core.domain import Input
+from mottle.core.options import Reading
+from mottle.core.system import Machine
+from mottle.formats.options import ExportOptions
 
 MAIN = Group("Rule", sort_key=1)
 PICTURE = Group("Picture", sort_key=2)
 OUTPUT = Group("Output", sort_key=3)
 FILES = Group("Textures, films, vectors, solids and maps", sort_key=4)
-FINISH = "finish_"
+_EXPORT = "export_"
 
 Flag = inspect.Parameter
 
@@ -40,15 +41,15 @@ def _annotated(name: str, place: Any, default: Any, kind: Any, settings: Paramet
 
 
 def declared_flags(
-    model: type[Declared],
+    fields: Mapping[str, FieldInfo],
     group: Group,
     skip: Collection[str] = (),
     show: bool = True,
     prefix: str = "",
 ) -> list[Flag]:
-    """A flag for each field of a model."""
+    """A flag for each field."""
     flags = []
-    for name, field in model.model_fields.items():
+    for name, field in fields.items():
         if name in skip:
             continue
         kinds = (field.annotation, *get_args(field.annotation))
@@ -60,7 +61,7 @@ def declared_flags(
             and name != "palette"
         ):
             about += f" Default: {field.default}."
-        metavar = detail(field, "metavar") or "|".join(map(str, choices(field.annotation))) or "N"
+        metavar = details(field).metavar or "|".join(map(str, choices(field.annotation))) or "N"
         names = [flag_for(name, field)]
         signed = {"allow_leading_hyphen": metavar == "N" or "," in metavar}
         if bool in kinds:
@@ -79,13 +80,15 @@ def input_flags(inputs: Mapping[str, Input]) -> list[Flag]:
     """A flag for each input, and for lettering."""
     flags = []
     for name, declared in inputs.items():
+        if declared.is_font:
+            continue
         names = f" Names: {', '.join(declared.names)}." if declared.names else ""
         signed = {"allow_leading_hyphen": bool(declared.typed)}
         flags.append(flag(name, declared.about + names, PICTURE, metavar="X", **signed))
     if "mask" in inputs:
         flags.append(flag("text", "Lettering to use as the mask.", PICTURE, metavar="WORD"))
     if any(declared.picture for declared in inputs.values()):
-        flags += declared_flags(Reading, PICTURE)
+        flags += declared_flags(Reading.model_fields, PICTURE)
     return flags
 
 
@@ -101,7 +104,7 @@ def output_flags() -> list[Flag]:
 
 def machine_flags() -> list[Flag]:
     """Threads and device."""
-    return declared_flags(Machine, OUTPUT)
+    return declared_flags(Machine.model_fields, OUTPUT)
 
 
 def machine_from(flags: dict[str, Any]) -> Machine:
@@ -109,9 +112,16 @@ def machine_from(flags: dict[str, Any]) -> Machine:
     return Machine(**{name: flags.pop(name) for name in Machine.model_fields if name in flags})
 
 
-def finish_flags() -> list[Flag]:
+def export_flags() -> list[Flag]:
     """The options of `save`, named apart so that they cannot clash with a system's."""
-    return declared_flags(Finish, FILES, prefix=FINISH)
+    return declared_flags(ExportOptions.model_fields, FILES, prefix=_EXPORT)
+
+
+def export_options_from(flags: dict[str, Any]) -> dict[str, Any]:
+    """Remove those flags from the rest."""
+    return {
+        name.removeprefix(_EXPORT): flags.pop(name) for name in [*flags] if name.startswith(_EXPORT)
+    }
 
 
 def with_flags(function: Callable[..., None], flags: list[Flag]) -> Callable[..., None]:

@@ -1,145 +1,139 @@
 """A command for each system, and `mottle run`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from mottle import export
-from mottle.api import Kind, all_kinds, carry_out, open_native, open_source, prepare
+from mottle.base.errors import InputError, warn
+from mottle.base.parameters import Values, details
 from mottle.cli import flags as cli
-from mottle.cli.terminal import Terminal, tell
-from mottle.declare import detail
-from mottle.errors import InputError
-from mottle.export import files
-from mottle.export.formats import FORMATS
-from mottle.mazes.design import OPTIONS, Design
-from mottle.options import Options
-from mottle.pattern import Pattern
-from mottle.presets import presets_of
-from mottle.request import Request
-from mottle.system import System
+from mottle.cli.terminal import Terminal
+from mottle.core.abilities import HasEntries, Measurable
+from mottle.core.options import Options
+from mottle.core.plan import plan
+from mottle.core.presets import presets_of
+from mottle.core.registry import all_systems, family_of, reads
+from mottle.core.request import Request, pattern_file
+from mottle.core.simulation import grow_job
+from mottle.core.sources import request_for
+from mottle.core.system import System
+from mottle.formats import files
+from mottle.formats.plan import ExportPlan
 
-_ENTRY = cli.flag("entry", "Which entry of an .ifs file to use.", cli.MAIN, metavar="NAME")
+_ENTRY = cli.flag(
+    "entry", "Which entry to use, of a file that has several.", cli.MAIN, metavar="NAME"
+)
+_LIST = cli.flag("list", "Name the file's entries.", cli.MAIN, bool, negative=())
 
 
-def command(kind: Kind) -> Callable[..., None]:
-    """`mottle SYSTEM`, and `mottle maze`."""
+def command(kind: type[System]) -> Callable[..., None]:
+    """`mottle SYSTEM`."""
     about = f"A look from `mottle presets {kind.name}`."
     preset = [cli.flag("preset", about, cli.MAIN, metavar="NAME")] if presets_of(kind) else []
-    if issubclass(kind, System) and "entries" in vars(kind):
-        preset += [
-            _ENTRY,
-            cli.flag("list", "Name the file's entries.", cli.MAIN, bool, negative=()),
-        ]
     source = "A preset's name, or a file to begin from." if preset else "A file to begin from."
+    entries = [_ENTRY, _LIST] if issubclass(kind, HasEntries) else []
     return cli.with_flags(
-        partial(_grow_kind, kind),
+        partial(_grow_system, kind),
         [
             cli.positional("source", source),
             *preset,
-            *kind_flags(kind),
-            *_writing_flags(kind is Design),
+            *entries,
+            *system_flags(kind),
+            *_writing_flags([kind]),
         ],
     )
 
 
 def run_command() -> Callable[..., None]:
     """`mottle run`, which takes the flags of whichever system the file is for."""
+    file = cli.positional("file", "A .toml recipe, or an output that carries one.", required=True)
     return cli.with_flags(
-        _run_file,
-        [
-            cli.positional("file", "A .toml recipe, or an output that carries one.", required=True),
-            *any_kind_flags(),
-            *_writing_flags(solution=True),
-        ],
+        lambda path, /, **flags: _grow(request_for(Path(path), flags)),
+        [file, *any_system_flags(), *_writing_flags(all_systems().values())],
     )
 
 
-def kind_flags(kind: Kind, show_rule: bool = True) -> list[cli.Flag]:
-    """The parameters, shared options and inputs of a system or of the maze."""
-    if issubclass(kind, System):
-        unused = {"feature_size"} if kind.wavelength is System.wavelength else set()
-    else:
-        unused = Options.model_fields.keys() - set(OPTIONS)
+def system_flags(kind: type[System], show_rule: bool = True) -> list[cli.Flag]:
+    """A system's parameters, shared options and inputs."""
+    unused = {*family_of(kind).without_options}
+    unused |= set() if issubclass(kind, Measurable) else {"feature_size"}
     return [
-        *cli.declared_flags(kind, cli.MAIN, show=show_rule),
-        *cli.declared_flags(Options, cli.PICTURE, skip=unused),
+        *cli.declared_flags(kind.model_fields, cli.MAIN, show=show_rule),
+        *cli.declared_flags(Options.model_fields, cli.PICTURE, skip=unused),
         *cli.input_flags(kind.inputs),
     ]
 
 
-def any_kind_flags() -> list[cli.Flag]:
+def any_system_flags() -> list[cli.Flag]:
     """Every system's flags, with only the shared ones shown in the help."""
-    each = (kind_flags(kind, show_rule=False) for kind in all_kinds())
-    return [cli.flag("preset", "", cli.MAIN, show=False), _ENTRY, *chain.from_iterable(each)]
+    each = (flag for kind in all_systems().values() for flag in system_flags(kind, show_rule=False))
+    return [cli.flag("preset", "", cli.MAIN, show=False), _ENTRY, *each]
 
 
-def _writing_flags(solution: bool) -> list[cli.Flag]:
-    key = cli.flag("solution", "Write a maze's key to this file.", cli.OUTPUT, metavar="FILE")
-    return [*cli.output_flags(), *cli.machine_flags(), *[key] * solution, *cli.finish_flags()]
+def _writing_flags(kinds: Iterable[type[System]]) -> list[cli.Flag]:
+    companions = [
+        cli.flag(name, companion.about, cli.OUTPUT, metavar="FILE")
+        for kind in kinds
+        for name, companion in family_of(kind).companions.items()
+    ]
+    return [*cli.output_flags(), *cli.machine_flags(), *companions, *cli.export_flags()]
 
 
-def _grow_kind(kind: Kind, source: str | None = None, /, **flags: Any) -> None:
-    if source and (Path(source).suffix or not presets_of(kind)):
-        return _run_file(source, kind, **flags)
-    if source and "preset" in flags:
-        raise InputError(f"Two presets are given, {source} and {flags['preset']}. Pick one.")
-    return _grow(kind, Request(flags | ({"preset": source} if source else {}), {}))
+def _grow_system(kind: type[System], source: str | None = None, /, **flags: Any) -> None:
+    if not source or (presets_of(kind) and not Path(source).suffix):
+        if source and "preset" in flags:
+            raise InputError(f"Two presets are given, {source} and {flags['preset']}. Pick one.")
+        return _grow(Request(kind, flags | ({"preset": source} if source else {})))
+    path = Path(source)
+    if flags.pop("list", False) and issubclass(kind, HasEntries):
+        names = kind.entries(path)
+        return Terminal.taken_from(flags).result({"entries": names}, "\n".join(names))
+    request = pattern_file(kind, path, flags) if reads(kind, path) else request_for(path, flags)
+    if request.kind is not kind:
+        raise InputError(f"{source} is for {request.kind.name}. Use `mottle run {source}`.")
+    return _grow(request)
 
 
-def _run_file(file: str, expected: Kind | None = None, /, **flags: Any) -> None:
-    path = Path(file)
-    if expected and issubclass(expected, System) and path.suffix.lower() in expected.suffixes:
-        if flags.pop("list", False):
-            names = expected.entries(path)
-            return Terminal.taken_from(flags).result({"entries": names}, "\n".join(names))
-        return _grow(*open_native(expected, path, flags))
-    kind, request = open_source(path, flags)
-    if expected not in (None, kind):
-        raise InputError(f"{file} is for {kind.name}. Use `mottle run {file}`.")
-    return _grow(kind, request)
-
-
-def _grow(kind: Kind, request: Request) -> None:
-    flags = request.flags
-    terminal = Terminal.taken_from(flags)
-    machine = cli.machine_from(flags)
-    outputs = flags.pop("output", [])
-    keys = [Path(flags.pop("solution"))] if kind is Design and "solution" in flags else []
-    finish = {
-        name.removeprefix(cli.FINISH): flags.pop(name)
-        for name in [*flags]
-        if name.startswith(cli.FINISH)
+def _grow(request: Request) -> None:
+    """Grow and write what a request asks for. Its flags still include those of the command."""
+    kind, flags = request.kind, dict(request.flags)
+    terminal, machine = Terminal.taken_from(flags), cli.machine_from(flags)
+    outputs, export_options = flags.pop("output", []), cli.export_options_from(flags)
+    companions = {
+        Path(flags.pop(name)): companion
+        for name, companion in family_of(kind).companions.items()
+        if name in flags
     }
-    files.check([*outputs, *keys], FORMATS, request.sources(kind.inputs))
+    request = replace(request, flags=flags)
+    files.check([*outputs, *companions], None, request.sources())  # Planning may take a while.
     with terminal.progress(kind.name) as progress:
-        job = prepare(kind, request)
-        promise = job.recipe.promise
-        with files.or_new(outputs, kind.name, ".pdf" if promise.pages > 1 else ".png") as paths:
-            order = export.Order.checked(
-                [*paths, *keys], promise, job.sources, job.recipe.finish, finish
+        job = plan(request)
+        recipe, forecast = job.recipe, job.recipe.forecast
+        with files.or_new(outputs, kind.name, ".pdf" if forecast.pages > 1 else ".png") as paths:
+            export = ExportPlan.checked(
+                [*paths, *companions], forecast, job.sources, recipe.export_options, export_options
             )
-            fields = {**kind.model_fields, **Options.model_fields}
-            needs = {name: detail(fields[name], "shows_in") for name in flags if name in fields}
-            order.warn_of({name: need for name, need in needs.items() if need})
-            result = carry_out(job, machine, progress)
-            if isinstance(result, Pattern) and not terminal.json:  # Measuring takes time.
-                summary: dict[str, Any] = {
-                    "seed": job.recipe.seed,
-                    "steps": result.recipe.steps,
-                    "status": result.status,
-                }
-            else:
-                summary = result.summary()
-            summary |= order.write(
-                result, {} if isinstance(result, Pattern) else dict.fromkeys(keys, result.key)
+            _warn_of_unseen(export, request)
+            pattern = grow_job(job, machine, progress)
+            summary = pattern.summary(measured=terminal.json)
+            summary |= export.write(
+                pattern, {path: one.of(pattern) for path, one in companions.items()}
             )
-    if result.note:
-        tell(result.note)
+    if pattern.note:
+        warn(pattern.note)
+    terminal.result(summary, f"{_line(summary)} {pattern.report.remark}".strip())
+
+
+def _warn_of_unseen(export: ExportPlan, request: Request) -> None:
+    """Name the flags that only change colours or a page, if no file has those."""
+    fields = Options.model_fields | request.kind.model_fields
+    needs = {name: details(fields[name]).shows_in for name in request.flags.keys() & fields.keys()}
+    export.warn_of({name: need for name, need in needs.items() if need}, fields)
+
+
+def _line(summary: Values) -> str:
     names = summary["outputs"]
     written = ", ".join(names) if len(names) < 9 else f"{names[0]} to {names[-1]}"
-    line = "Wrote {}: seed {seed}, {steps} steps, {status}.".format(written, **summary)
-    remark = result.report.remark if isinstance(result, Pattern) else ""
-    terminal.result(summary, f"{line} {remark}".strip())
+    return "Wrote {}: seed {seed}, {steps} steps, {status}.".format(written, **summary)

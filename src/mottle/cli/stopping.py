@@ -8,7 +8,7 @@ import sys
 import time
 from types import FrameType
 
-from mottle.interrupts import STOP_SIGNALS
+from mottle.base.interrupts import STOP_SIGNALS
 
 _RETRY_SECONDS = 0.02
 _GRACE_SECONDS = 1

@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from mottle.base.parameters import Parameters, parameter
 from mottle.cli import flags as cli
-from mottle.declare import Declared, parameter
 
 
-class _Launch(Declared):
+class _Launch(Parameters):
     port: int | None = parameter(None, "Default: any that is free.", ge=0, le=65_535)
     browser: bool = parameter(True, "Open the browser.")
 
@@ -21,7 +21,8 @@ def command() -> Callable[..., None]:
     """The command."""
     recipe = cli.positional("recipe", "A file to open: a recipe, an output or a pattern file.")
     return cli.with_flags(
-        _studio, [recipe, *cli.declared_flags(_Launch, cli.OUTPUT), *cli.machine_flags()]
+        _studio,
+        [recipe, *cli.declared_flags(_Launch.model_fields, cli.OUTPUT), *cli.machine_flags()],
     )
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from mottle.run import Progress
+from mottle.core.family import Progress
 
 
 @dataclass(frozen=True)

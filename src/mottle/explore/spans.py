@@ -2,16 +2,20 @@
 
 import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite
 from typing import Any, get_args
 
 import numpy as np
 
-from mottle.errors import InputError, brief, unknown
-from mottle.numerals import number
-from mottle.options import Options
+from mottle.base.errors import InputError, brief, unknown
+from mottle.base.numerals import number
+from mottle.core.options import Options
+from mottle.core.system import System
+
+Vary = str | Sequence[str] | Mapping[str, Any]
+"""Texts such as "feed=0.01:0.06:20", or a mapping of names to such ranges or to lists."""
 
 _MOST_VALUES = 100_000
 _BOUNDS = (
@@ -43,7 +47,7 @@ class Span:
         return self.values[0], self.values[-1]
 
 
-def varied(kind: Any, vary: Any, default_count: int) -> dict[str, Span]:
+def varied(kind: type[System], vary: Vary, default_count: int) -> dict[str, Span]:
     """Read "NAME=LO:HI:COUNT" or "NAME=a,b,c" texts, or a mapping of names to those or to lists."""
     items = (
         vary.items()

@@ -1,8 +1,8 @@
 """Grow every combination of some parameters into a folder, which a later run can complete."""
 
 import warnings
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from math import prod
@@ -11,25 +11,29 @@ from typing import Any
 
 import numpy as np
 
-from mottle import api, export, recipe_text
-from mottle.declare import Declared, parameter
-from mottle.errors import InputError, MottleError, MottleWarning, RunError
-from mottle.explore.spans import Span, varied
+from mottle.base.errors import InputError, MottleError, MottleWarning, RunError
+from mottle.base.limits import MAX_SWEEP_RUNS
+from mottle.base.parameters import Parameters, Values, only, parameter
+from mottle.compute.workers import distribute
+from mottle.core.family import Progress
+from mottle.core.options import Options, fresh_seed
+from mottle.core.plan import Job, plan
+from mottle.core.registry import family_of
+from mottle.core.request import Request
+from mottle.core.simulation import grow_job
+from mottle.core.sources import Source, request_for
+from mottle.core.system import Machine
+from mottle.explore import cluster
+from mottle.explore.spans import Span, Vary, varied
 from mottle.explore.sweep_folder import Folder, Row
-from mottle.extras import require_extra
-from mottle.inputs.gather import NONE, TEXT, Reading, gather
-from mottle.kernels.processes import distribute, on_cluster
-from mottle.limits import MAX_SWEEP_RUNS
-from mottle.options import Options, fresh_seed
-from mottle.request import Request, Values, only
-from mottle.run import Progress
-from mottle.system import Machine, System
+from mottle.formats import recipe_text
+from mottle.formats.plan import as_png
 
-_DEFAULT_SIZE = 256
+_USUAL_SIZE = 256
 _NOT_COLUMNS = ("system", "note", "size", "grid")
 
 
-class Effort(Declared):
+class SweepOptions(Parameters):
     """How much to run, and where."""
 
     seeds: int = parameter(
@@ -42,13 +46,12 @@ class Effort(Declared):
 
 @dataclass(frozen=True)
 class Study:
-    """All that a worker needs for any run."""
+    """All that a worker needs for any run, the system's class included."""
 
-    system: str
     request: Request
     spans: dict[str, Span]
     seeds: int
-    device: Any
+    machine: Machine
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -64,149 +67,127 @@ class Study:
         }
         return chosen | {"seed": self.request.flags["seed"] + seed}
 
-    def job(self, number: int) -> Any:
+    def job(self, number: int) -> Job:
         """One run, planned."""
-        request = replace(self.request, flags=self.request.flags | self.choices(number))
-        return api.prepare(api.kind_named(self.system), request)
+        return plan(replace(self.request, flags=self.request.flags | self.choices(number)))
 
     @property
     def text(self) -> str:
         """What makes it this sweep and no other."""
-        vary = {name: list(span.values) for name, span in self.spans.items()}
-        values = dict(sorted((self.request.stored | self.request.flags).items()))
+        request, vary = self.request, {name: list(span.values) for name, span in self.spans.items()}
+        values = dict(sorted((request.fallback | request.stored | request.flags).items()))
         return recipe_text.dumps(
-            {"system": self.system, "seeds": self.seeds, **values, "vary": vary}
+            {"system": request.kind.name, "seeds": self.seeds, **values, "vary": vary}
         )
 
 
-def grow_one(study: Study, number: int) -> tuple[int, Row, bytes]:
-    """A run's row and PNG. A run that fails is a row too."""
-    row = study.choices(number)
-    try:
-        with warnings.catch_warnings(action="ignore", category=MottleWarning):  # Told once before.
-            job = study.job(number)
-        result = api.carry_out(job, Machine(threads=1, device=study.device))
-    except MottleError as error:
-        status = "failed" if isinstance(error, RunError) else "refused"
-        return number, row | {"status": status, "error": str(error)}, b""
-    figures = {k: v for k, v in result.summary().items() if k not in _NOT_COLUMNS and k not in row}
-    return number, row | figures, export.as_png(result)
+def sweep(source: Source, folder: str | Path, /, vary: Vary = (), **options: Any) -> dict[str, Any]:
+    """Grow every combination of some values into a folder, or finish doing so.
 
+    The folder gets a picture a run, `results.csv` and a contact sheet.
 
-def run_sweep(
-    source: object,
-    folder: str | Path,
-    vary: Any,
-    effort: Effort,
-    machine: Machine,
-    options: Values,
-    progress: Progress | None = None,
-) -> dict[str, Any]:
-    """Do the runs that the folder lacks. Returns a count of the runs by status."""
-    kind, request = api.open_source(source, options)
-    spans = varied(kind, vary, default_count=10)
+    Args:
+        source: As for `grow`.
+        folder: A new or empty one, or one that this same sweep has begun.
+        vary: For each name, a list of values, or a range such as "0.01:0.06:20".
+        **options: Those of `grow`, and `seeds` for several runs of each combination, and the
+            address of a Dask `scheduler`.
+
+    Returns:
+        The number of runs, how many were grown this time, and how many ended in each status.
+    """
+    machine = Machine(**only(options, Machine.model_fields))
+    own = SweepOptions(**only(options, SweepOptions.model_fields))
+    progress: Progress | None = options.get("progress")
+    flags = only(options, options.keys() - {*dict(machine), *dict(own), "progress"})
     place = Folder(Path(folder))
-    study = _study(kind, request, spans, effort.seeds, machine.device, place.seed())
-    if (count := prod(study.shape)) > MAX_SWEEP_RUNS:
-        raise InputError(f"That is {count:,} runs, past the limit of {MAX_SWEEP_RUNS:,}.")
-    _require_some_valid(study, count)
-    study = _without_files(kind, study)
-    if not effort.scheduler:
+    study = _study(request_for(source, flags), vary, own.seeds, machine, place.seed())
+    count, kind = prod(study.shape), study.request.kind
+    if not own.scheduler:
         machine.require_device(kind.name, kind.devices)
-    with closing(_runner(effort.scheduler, machine)) as runner:
-        spread = next(runner)
+    with _workers(own.scheduler, machine) as spread:
         place.open(study.text, count)
         missing = place.missing()
         try:
-            with closing(
-                spread(partial(grow_one, study), map(int, missing), len(missing))
-            ) as results:
+            results = spread(partial(grow_one, study), map(int, missing), len(missing))
+            with closing(results):
                 for done, (number, row, picture) in enumerate(results, count - len(missing) + 1):
                     place.add(number, row, picture)
                     if progress:
                         progress(done, count)
         finally:
             statuses = place.write_table()
-    place.write_sheet(study.shape, list(spans))
+    place.write_sheet(study.shape, list(study.spans))
     if statuses.keys() <= {"refused", "failed"}:
         raise (RunError if "failed" in statuses else InputError)(
             f"None of the {count} runs grew. The first: {next(place.rows())['error']}"
         )
-    return {
-        "runs": count,
-        "grown": len(missing),
-        "seed": study.request.flags["seed"],
-        "statuses": statuses,
-        "folder": str(folder),
-    }
+    counts = {"runs": count, "grown": len(missing), "seed": study.request.flags["seed"]}
+    return counts | {"statuses": statuses, "folder": str(folder)}
+
+
+def grow_one(study: Study, number: int) -> tuple[int, Row, bytes]:
+    """A run's row and PNG. A run that fails is a row too."""
+    row = study.choices(number)
+    try:
+        with _quietly():
+            job = study.job(number)
+        if job.recipe.forecast.pages > 1:
+            raise InputError("A sweep makes single pictures. Use --seeds for several.")
+        pattern = grow_job(job, study.machine)
+    except MottleError as error:
+        status = "failed" if isinstance(error, RunError) else "refused"
+        return number, row | {"status": status, "error": str(error)}, b""
+    figures = pattern.summary()
+    return number, row | only(figures, figures.keys() - {*_NOT_COLUMNS, *row}), as_png(pattern)
 
 
 def _study(
-    kind: api.Kind,
-    request: Request,
-    spans: dict[str, Span],
-    seeds: int,
-    device: Any,
-    earlier_seed: int | None,
+    request: Request, vary: Vary, seeds: int, machine: Machine, earlier_seed: int | None
 ) -> Study:
-    flags, values = request.given, request.stored | request.given
-    if both := sorted(flags.keys() & spans.keys()):
+    """A checked study, with its inputs read, since workers may have other disks."""
+    spans = varied(request.kind, vary, default_count=10)
+    if both := sorted(request.flags.keys() & spans.keys() - request.passive):
         raise InputError(f"{both[0]} is both fixed and varied. Pick one.")
-    if issubclass(kind, System) and "size" not in values:
-        flags["size"] = _DEFAULT_SIZE
-    if int(Options(steps=values.get("count")).steps or 1) > 1:
-        raise InputError("A sweep makes single mazes. Use --seeds for several.")
-    seed = Options(seed=values.get("seed", earlier_seed)).seed
-    flags["seed"] = fresh_seed() if seed is None else seed
-    # A saved state is only the recipe here: each run starts afresh.
-    path = request.path if request.path and request.path.suffix.lower() != ".npz" else None
-    return Study(kind.name, replace(request, flags=flags, path=path), spans, seeds, device)
-
-
-def _without_files(kind: api.Kind, study: Study) -> Study:
-    """The study with its inputs read, since workers may have other disks."""
-    flags = dict(study.request.flags)
-    if "text" in flags:
-        flags["mask"] = f"{TEXT}{flags.pop('text')}"
-    reading = Reading(**only(flags, Reading.model_fields))
-    with warnings.catch_warnings(action="ignore", category=MottleWarning):
-        for name in flags.keys() & kind.inputs.keys():
-            flags[name] = gather(name, flags[name], kind.inputs[name], reading) or NONE
-    return replace(study, request=replace(study.request, flags=flags | reading.given()))
+    seed = Options(seed=(request.stored | request.flags).get("seed", earlier_seed)).seed
+    has_steps = "steps" not in family_of(request.kind).without_options
+    request = replace(
+        request.with_pattern_file().with_flags({"seed": fresh_seed() if seed is None else seed}),
+        fallback={"size": _USUAL_SIZE} if has_steps else {},
+        # Of a saved state only the recipe is used, as each run starts afresh.
+        files=tuple(path for path in request.files if path.suffix.lower() != ".npz"),
+    )
+    study = Study(request, spans, seeds, machine.changed(threads=1))
+    if (count := prod(study.shape)) > MAX_SWEEP_RUNS:
+        raise InputError(f"That is {count:,} runs, past the limit of {MAX_SWEEP_RUNS:,}.")
+    _require_some_valid(study, count)
+    with _quietly():
+        return replace(study, request=request.with_inputs_read())
 
 
 def _require_some_valid(study: Study, count: int) -> None:
     """A mistake that would spoil every run should stop the sweep, and not fill it with rows."""
-    for last, number in enumerate((count - 1, count // 2, 0), -2):
+    for number in (count - 1, count // 2, 0):
         try:
             study.job(number)
-        except InputError:
-            if not last:
-                raise
+        except InputError as error:
+            refusal = error
         else:
             return
+    raise refusal
 
 
-def _runner(scheduler: str | None, machine: Machine) -> Generator[Callable[..., Any], None, None]:
-    """Yields one function of work, items and their count. Closing it lets the cluster go."""
+def _quietly() -> "warnings.catch_warnings[None]":
+    """Checking the study has given the warnings once already."""
+    return warnings.catch_warnings(action="ignore", category=MottleWarning)
+
+
+@contextmanager
+def _workers(scheduler: str | None, machine: Machine) -> Iterator[Callable[..., Any]]:
+    """A function of work, items and their count, which yields the results as they finish."""
     if scheduler is None:
         workers = machine.cores if machine.device == "cpu" else 1
         yield lambda work, items, count: distribute(work, items, min(workers, count))
         return
-    require_extra("cluster", "distributed")
-    from distributed import Client
-
-    try:
-        client = Client(scheduler, timeout=4, set_as_default=False)
-    except (OSError, ValueError):
-        raise InputError(
-            f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler`."
-        ) from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=20)
-        except TimeoutError:
-            raise InputError(
-                f"The scheduler has no workers. Start some with `dask worker {scheduler}`."
-            ) from None
-        yield lambda work, items, _count: on_cluster(work, items, client)
+    with cluster.connected(scheduler) as client:
+        yield lambda work, items, _count: cluster.on_cluster(work, items, client)

@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from mottle.errors import InputError, RunError
-from mottle.export import files
-from mottle.inputs.lettering import load_font
-from mottle.inputs.text import read_text
-from mottle.limits import MAX_RECIPE_BYTES
+from mottle.base.arrays import Indices
+from mottle.base.errors import InputError, RunError
+from mottle.base.limits import MAX_RECIPE_BYTES
+from mottle.formats import files
+from mottle.formats.reading.text import read_text
+from mottle.formats.typesetting.lettering import load_font
 
 Row = dict[str, Any]
 
@@ -75,7 +75,7 @@ class Folder:
                         self.offsets[row["run"]] = at
                 at += len(line)
 
-    def missing(self) -> NDArray[np.intp]:
+    def missing(self) -> Indices:
         """The numbers of the runs still to do."""
         return np.flatnonzero(self.offsets < 0)
 

@@ -1,1 +1,1 @@
-"""From a 0..1 field to something to look at. Nothing here knows about any system."""
+"""Colour and light: from a field of values to a picture."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ImageColor
 
-from mottle.errors import InputError, brief, unknown
+from mottle.base.errors import InputError, brief, unknown
 
 Colour = tuple[int, int, int]
 

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from mottle.base.arrays import Floats, Indices
+
 Heights = NDArray[np.uint16]
 
 _ROWS = 64
 _TYPICAL_SLOPE = 0.6
 
 
-def sixteen_bit(
-    strips: Iterable[tuple[slice, NDArray[np.float32]]], size: tuple[int, int]
-) -> Heights:
+def sixteen_bit(strips: Iterable[tuple[slice, Floats]], size: tuple[int, int]) -> Heights:
     """A 0..1 field, given in strips, as 0..65535."""
     heights = np.empty(size[::-1], np.uint16)
     for rows, strip in strips:
@@ -27,7 +27,7 @@ def normal_map(heights: Heights, wrap: bool, bump: float, green_up: bool) -> Ima
     height, width = heights.shape
     spans = [np.arange(top, min(top + _ROWS, height)) for top in range(0, height, _ROWS)]
 
-    def slopes(rows: NDArray[np.intp]) -> NDArray[np.float32]:
+    def slopes(rows: Indices) -> Floats:
         around = np.arange(rows[0] - 1, rows[-1] + 2)
         block = heights.take(around, 0, mode="wrap" if wrap else "clip").astype(np.float32)
         block = np.pad(block, ((0, 0), (1, 1)), "wrap" if wrap else "edge")

@@ -5,51 +5,52 @@ import shlex
 from functools import lru_cache
 from typing import Any, get_args, get_origin
 
-import numpy as np
-
-from mottle.declare import choices, detail, flag_for
-from mottle.explore.theory import AmariTheory
-from mottle.export import as_png
-from mottle.export.finish import Finish
-from mottle.export.formats import FORMATS
-from mottle.inputs import Grid
-from mottle.mazes.recipe import MazeRecipe
-from mottle.pattern import run
-from mottle.plan import plan
-from mottle.presets import presets_of
-from mottle.recipe import Recipe
+from mottle.base.parameters import Parameters, choices, details, flag_for, only
+from mottle.core.abilities import Paintable, WritesFile
+from mottle.core.plan import plan
+from mottle.core.presets import preset_named, presets_of
+from mottle.core.recipe import Recipe
+from mottle.core.registry import all_systems, families, family_of
+from mottle.core.request import Request
+from mottle.core.simulation import grow_job
+from mottle.core.system import Machine, System
+from mottle.formats.options import ExportOptions
+from mottle.formats.plan import as_png
+from mottle.formats.table import FORMATS, OWN
 from mottle.render.palette import PALETTES
-from mottle.request import Request
-from mottle.system import Machine, System, all_systems, system_named
-from mottle.systems.amari import Amari
-from mottle.systems.ifs import IFS
 
 _SCRIPT = 'import mottle\n\npattern = mottle.grow({})\npattern.save("pattern.png")\n'
-_NOT_LIVE = {"column", "legend", "ignite", "batch", "maps", "b0"}
 
 
-def catalogue(first: list[str]) -> dict[str, Any]:
+def catalogue() -> dict[str, Any]:
     """Everything that does not change while the studio runs."""
+    with_tabs = (kind for kind in all_systems().values() if not family_of(kind).panel.hosts)
     return {
-        "systems": [
-            _system(system_named(name)) for name in dict.fromkeys([*first, *all_systems()])
-        ],
+        "systems": list(map(_system, with_tabs)),
         "palettes": {name: stops for name, stops in PALETTES.items() if name != "gray"},
-        "finish": _controls(Finish),
-        "formats": {
-            suffix: one.uses for suffix, one in FORMATS.items() if suffix not in (".jpeg", ".tiff")
-        },
+        "export_options": _controls(ExportOptions),
+        "formats": only(export_formats(), export_formats().keys() - {".jpeg", ".tiff"}),
     }
 
 
+def export_formats() -> dict[str, tuple[str, ...]]:
+    """Every suffix that can be written, with the options that it can use."""
+    own = (kind.written_suffix() for kind in all_systems().values() if issubclass(kind, WritesFile))
+    return {suffix: one.uses for suffix, one in FORMATS.items()} | dict.fromkeys(own, OWN.uses)
+
+
 def _system(kind: type[System]) -> dict[str, Any]:
-    lines = inspect.cleandoc(kind.__doc__ or kind.name).splitlines()
+    lines, family = inspect.cleandoc(kind.__doc__ or kind.name).splitlines(), family_of(kind)
+    guests = [one.system.name for one in families() if one.panel.hosts and one.panel.hosts(kind)]
     return {
         "name": kind.name,
+        "title": family.panel.title if kind is family.system else None,
+        "panels": [family.system.name, *guests],
         "equation": [line.strip() for line in lines if line.startswith("    ")],
         "look": kind.look,
-        "paintable": kind.brush is not System.brush,
-        "controls": [control for control in _controls(kind) if control["name"] not in _NOT_LIVE],
+        "paintable": issubclass(kind, Paintable),
+        "brush": family.panel.brush,
+        "controls": _controls(kind),
         "inputs": {
             name: {"names": one.names, "about": one.about, "picture": bool(one.picture)}
             for name, one in kind.inputs.items()
@@ -58,79 +59,47 @@ def _system(kind: type[System]) -> dict[str, Any]:
     }
 
 
-def _controls(model: Any) -> list[dict[str, Any]]:
+def _controls(model: type[Parameters]) -> list[dict[str, Any]]:
     return [
         {
             "name": name,
             "about": field.description,
             "default": field.default,
-            "slider": detail(field, "slider"),
+            "slider": details(field).slider,
             "choices": choices(field.annotation),
-            "kind": {bool: "switch", int: "whole"}.get(field.annotation, "text"),
+            "kind": "switch"
+            if field.annotation is bool
+            else "whole"
+            if field.annotation is int
+            else "text",
         }
         for name, field in model.model_fields.items()
+        if details(field).live
     ]
 
 
-def insight(system: System) -> dict[str, Any]:
-    """What a system's own panel shows."""
-    if isinstance(system, Amari):
-        probe, grid = system.changed(edges="wrap", ignite=()), Grid((128, 128), 1)
-        state = probe.start(grid)
-        probe.settle(state, 400, Machine(threads=1))
-        coupling = AmariTheory(system).w(np.linspace(-1, 1, 81) * system.reach)
-        return {"coupling": coupling.tolist(), "outcome": probe.report(state).status}
-    if isinstance(system, IFS):
-        attractor = system.attractor
-        return {"maps": attractor.rows, "bounds": attractor.bounds.ravel().tolist()}
-    return {}
-
-
-def jumps(system: System, seed: int) -> list[list[float]]:
-    """A stretch of the chaos game, as x, y and the map that led there."""
-    from mottle.kernels.ifs import orbit
-
-    if not isinstance(system, IFS):
-        return []
-    path = orbit(*system.attractor.walk, seed, 5100)[100:]
-    return list(np.column_stack([system.attractor.project(path), path[:, 3]]).tolist())
-
-
 @lru_cache(maxsize=256)
-def thumbnail(name: str, preset: str) -> bytes:
+def thumbnail(kind: type[System], preset: str) -> bytes:
     """A small PNG of a preset."""
-    kind = system_named(name)
-    steps = presets_of(kind)[preset].values.get("steps")
-    small = {
-        "size": 128,
-        "seed": 1,
-        "steps": steps and min(steps, 2500),
-        "zoom": 2 if kind.look == "cells" else 1,
-    }
-    job = plan(kind, Request(small | {"preset": preset}, {}))
-    return as_png(run(job, Machine(threads=1)))
+    steps = preset_named(kind, preset).values.get("steps")
+    small = {"size": 128, "zoom": 2 if kind.look == "cells" else 1, "seed": 1}
+    request = Request(kind, small | {"preset": preset, "steps": steps and min(steps, 2500)})
+    return as_png(grow_job(plan(request), Machine(threads=1)))
 
 
-def as_code(recipe: Recipe | MazeRecipe, language: str) -> tuple[str, bool]:
+def as_code(recipe: Recipe, language: str) -> tuple[str, bool]:
     """A command or Python for a recipe, and whether that needs the recipe as a file."""
-    if (
-        isinstance(recipe, MazeRecipe)
-        or recipe.events
-        or any(isinstance(value, dict) for value in recipe.inputs.values())
-    ):
+    kind, idle = type(recipe.system), recipe.forecast.idle
+    has_arrays = any(isinstance(value, dict) for value in recipe.inputs.values())
+    if recipe.events or has_arrays or family_of(kind).panel.hosts:
         python = _SCRIPT.format('"mottle-recipe.toml"')
         return (
             python if language == "python" else "mottle run mottle-recipe.toml -o pattern.png",
             True,
         )
-    kind = type(recipe.system)
-    idle = recipe.system.idle(recipe.grid)
     parameters = recipe.system.model_dump(exclude_defaults=True, exclude={*idle})
-    shared = {
-        k: v
-        for k, v in recipe.values().items()
-        if v is not None and k not in (*kind.model_fields, "system", "auto", *idle)
-    }
+    left_out = {*kind.model_fields, *idle, "system", "auto"}
+    shared = {k: v for k, v in recipe.values().items() if v is not None and k not in left_out}
     if language == "python":
         inner, outer = (
             ", ".join(f"{k}={v!r}" for k, v in part.items()) for part in (parameters, shared)

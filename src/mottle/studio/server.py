@@ -14,17 +14,16 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Mount, WebSocketRoute
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from mottle.errors import InputError
-from mottle.limits import MAX_UPLOAD_BYTES
+from mottle.base.errors import InputError
+from mottle.base.limits import MAX_UPLOAD_BYTES
+from mottle.studio.assets import MEDIA_TYPES, assets
 from mottle.studio.session import Session
-
-STATIC = Path(__file__).parent / "static"
 
 _MOST_SESSIONS = 16
 _HEADERS = {
@@ -34,22 +33,13 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
-_MEDIA_TYPES = {
-    ".css": "text/css; charset=utf-8",
-    ".html": "text/html; charset=utf-8",
-    ".js": "text/javascript; charset=utf-8",
-    ".svg": "image/svg+xml",
-}
 
 
-class _Files(StaticFiles):
-    """Windows may say that .js is text/plain, which browsers refuse to run, so it is not asked."""
-
-    def file_response(self, full_path: Any, *rest: Any, **named: Any) -> Response:
-        response = super().file_response(full_path, *rest, **named)
-        suffix = Path(full_path).suffix
-        response.headers["Content-Type"] = _MEDIA_TYPES.get(suffix, "application/octet-stream")
-        return response
+async def _asset(request: Request) -> Response:
+    name = request.path_params["name"] or "index.html"
+    if name not in assets():
+        return PlainTextResponse("There is no such file.", 404)
+    return Response(assets()[name], media_type=MEDIA_TYPES[Path(name).suffix])
 
 
 @dataclass
@@ -74,7 +64,7 @@ class Studio:
         self.url = f"http://127.0.0.1:{self.port}/{self.token}/"
         routes = [
             WebSocketRoute("/socket", self._talk),
-            Mount("/", _Files(directory=STATIC, html=True)),
+            Route("/{name:path}", _asset),
         ]
         config = uvicorn.Config(
             self._guarded(Starlette(routes=[Mount(f"/{self.token}", routes=routes)])),

@@ -7,209 +7,243 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, TypeVar
 from zipfile import ZipFile
 
-from mottle import api, export
-from mottle.brush import Stroke
-from mottle.errors import InputError, MottleError, RunError, brief, unknown
-from mottle.explore.plane import PLANE, plane_picture
-from mottle.export.formats import FORMATS
-from mottle.inputs.gather import TEXT, Reading, gather
-from mottle.inputs.privacy import matches
-from mottle.limits import MAX_UPLOAD_BYTES
-from mottle.mazes.recipe import MazeJob
-from mottle.presets import preset_named, presets_of
+from pydantic import ValidationError, validate_call
+
+from mottle.base.errors import InputError, MottleError, RunError, brief, unknown
+from mottle.base.limits import MAX_UPLOAD_BYTES
+from mottle.base.parameters import Values, only
+from mottle.core.abilities import HasEntries
+from mottle.core.family import Reply
+from mottle.core.pattern import Pattern
+from mottle.core.presets import preset_named
+from mottle.core.privacy import matches
+from mottle.core.registry import families, family_of, reader_of, system_named
+from mottle.core.request import Request
+from mottle.core.simulation import grow_job
+from mottle.core.sources import request_for
+from mottle.core.stroke import Stroke
+from mottle.core.system import Machine
+from mottle.formats.options import ExportOptions
+from mottle.formats.plan import as_png
+from mottle.formats.reading.recipes import read_recipe
+from mottle.formats.table import FORMATS, OWN
 from mottle.render.palette import colours
-from mottle.request import Request, Values, only
-from mottle.run import Run
 from mottle.studio import describe
-from mottle.studio.live import Live, require_small
-from mottle.system import Machine, System, savable, system_named
+from mottle.studio.live import Live, small_plan, with_changes
 
-if TYPE_CHECKING:
-    from mottle.mazes.maze import Maze
-
-Reply = tuple[dict[str, Any], bytes]
-
-_OPENING: dict[str, Values] = {
-    "gray-scott": {"preset": "coral", "size": 1024, "zoom": 3},
-    "amari": {"preset": "labyrinth", "size": 1024, "zoom": 2},
-    "ifs": {"preset": "fern", "size": 640, "zoom": 1},
-    "elementary": {"preset": "rule-30", "size": 1024, "zoom": 4},
-    "life": {"preset": "soup", "size": 1024, "zoom": 8},
-}
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif", ".svg")
+_KEPT_BY_PRESETS = ("size", "zoom", "seed")
 _REPORT_EVERY = 10
+_MOST_FRAMES = 1000
+
+_HANDLERS: dict[str, Callable[..., Reply]] = {}
+Handler = TypeVar("Handler", bound=Callable[..., Reply])
+
+
+def _message(method: Handler) -> Handler:
+    """Let the page send this method's name. The message's other fields are its arguments."""
+    _HANDLERS[method.__name__.removeprefix("on_")] = validate_call(method)
+    return method
 
 
 class Session:
-    """Each `on_` method is a message that the page may send."""
+    """A live pattern, and perhaps a finished one that is shown over it."""
 
     live: Live
 
     def __init__(self, machine: Machine, source: object = None, **options: Any) -> None:
-        self.machine, self.frames, self.saved = machine, 0, 0
-        self.puzzle: Maze | None = None
-        self.entries: tuple[list[str], bytes] = [], b""
-        self.on_system("gray-scott")
+        self.machine, self._frames, self._saved = machine, 0, 0
+        self.still: Pattern | None = None
+        self._plain_still: Pattern
+        """The same, if `still` is a companion of it."""
+        self._collection: tuple[str, bytes, list[str]] = "", b"", []
+        """The suffix, content and entries of the open file, if it has several."""
+        first = families()[0].system
+        self.on_system(first.name)
         if source is not None or options:
-            source = system_named("gray-scott")() if source is None else source
-            self._open(*api.open_source(source, options), replay=not isinstance(source, System))
+            self._open(request_for(source or first.name, options))
+
+    @property
+    def pattern(self) -> Pattern:
+        """What is on the canvas."""
+        return self.still or self.live.simulation.pattern()
 
     def forked(self) -> "Session":
         """An independent copy, for a second tab."""
-        twin, run = copy(self), self.live.run
-        twin.live = copy(self.live)
-        state = {name: array.copy() for name, array in savable(run.state).items()}
-        twin.live.run = Run(run.so_far(), state, run.done)
-        twin.live.run.future = run.future.copy()
+        twin = copy(self)
+        twin.live = self.live.fork()
         return twin
 
-    def answer(self, message: Any, blob: bytes = b"") -> Reply:
+    def answer(self, message: object, blob: bytes = b"") -> Reply:
         """The reply to a message. Whatever goes wrong, the pattern carries on."""
+        fields = dict(message) if isinstance(message, dict) else {}
+        unclear = {"error": f"The studio cannot follow the message {brief(message)}."}, b""
+        if not (handler := _HANDLERS.get(str(fields.pop("type", "")))) or "self" in fields:
+            return unclear
         try:
-            fields = dict(message)
-            handler: Callable[..., Reply] = getattr(self, f"on_{fields.pop('type')}")
-            return handler(**fields, **({"blob": blob} if blob else {}))
+            return handler(self, **fields | ({"blob": blob} if blob else {}))
+        except ValidationError:
+            return unclear
         except MottleError as error:
             return {"error": str(error)}, b""
-        except (TypeError, ValueError, LookupError, AttributeError, OverflowError):
-            return {"error": f"The studio cannot follow the message {brief(message)}."}, b""
 
+    @_message
     def on_hello(self) -> Reply:
-        return describe.catalogue(list(_OPENING)) | self.on_scene()[0], b""
+        """All that the page needs to begin."""
+        return describe.catalogue() | self.on_scene()[0], b""
 
+    @_message
     def on_scene(self) -> Reply:
         """All that the controls show."""
-        live, recipe = self.live, self.live.run.recipe
-        size = recipe.size
+        request, simulation = self.live.request, self.live.simulation
+        system, recipe, panel = simulation.system, simulation.recipe, family_of(request.kind).panel
         scene = {
-            "system": live.system.name,
-            "preset": live.asked.get("preset"),
-            "parameters": live.system.model_dump(),
+            "system": system.name,
+            "preset": request.preset_name,
+            "parameters": system.model_dump(),
             "inputs": {
-                name: value if isinstance(value, str) else "picture"
-                for name, value in recipe.inputs.items()
+                k: one if isinstance(one, str) else "picture" for k, one in recipe.inputs.items()
             },
-            "size": size,
+            "size": recipe.size,
             "zoom": recipe.zoom,
             "seed": str(recipe.seed),
             "palette": recipe.palette,
             "colours": colours(recipe.palette).ravel().tolist(),
-            "entries": self.entries[0],
-            "puzzle": self.puzzle and self.puzzle.summary(),
-            **describe.insight(live.system),
+            "steps_a_frame": panel.steps_a_frame(system),
+            "entries": self._collection[2],
+            "still": self.still and self.still.summary(),
+            **panel.insight(system, recipe.domain),
         }
-        if hasattr(live.system, "camera"):
-            scene["camera"] = live.system.camera(size[::-1]).tolist()
         return {"scene": scene}, b""
 
+    @_message
     def on_frame(self, steps: int = 0, past_rest: bool = False) -> Reply:
         """Step, and send the picture as one or two planes of bytes."""
         live, notice = self.live, None
-        catching_up = live.run.done < live.catch_up
-        steps = max(0, int(steps))
+        was_catching_up = live.simulation.steps < live.catch_up
         if live.rests_at is not None and not past_rest:
-            steps = min(steps, max(0, live.rests_at - live.run.done))
+            steps = min(steps, live.rests_at - live.simulation.steps)
         try:
-            device = (
-                self.machine
-                if self.machine.device in live.system.devices
-                else self.machine.changed(device="cpu")
-            )
-            live.advance(steps, device)
-            self.frames += 1
-            if self.frames % _REPORT_EVERY == 0 or not steps:
-                notice = live.system.report(live.run.state).note
+            live.advance(steps)
+            self._frames += 1
+            if self._frames % _REPORT_EVERY == 0 or steps <= 0:
+                notice = live.simulation.pattern(copy=False).note
         except RunError as error:
             self.live, notice = (live := live.restarted({})), f"{error} It has started again."
-        planes, view = live.planes()
-        frame = {"step": live.run.done, "shape": planes[0].shape, "view": view, "notice": notice}
-        frame |= {
-            "catching_up": live.run.done < live.catch_up,
-            "arrived": catching_up and live.run.done >= live.catch_up,
+        (planes, extent), step = live.planes(), live.simulation.steps
+        frame = {
+            "step": step,
+            "shape": planes[0].shape,
+            "view": extent,
+            "notice": notice,
+            "catching_up": step < live.catch_up,
+            "arrived": was_catching_up and step >= live.catch_up,
+            "resting": live.rests_at is not None and step >= live.rests_at,
         }
-        frame["resting"] = live.rests_at is not None and live.run.done >= live.rests_at
         return frame, b"".join(plane.tobytes() for plane in planes)
 
+    @_message
     def on_system(self, name: str) -> Reply:
+        """Go to a system's tab."""
         kind = system_named(name)
-        return self._show(Live(kind, _OPENING.get(kind.name, {})), entries=([], b""))
+        if (panel := family_of(kind).panel).hosts:
+            raise InputError(f"{name} has no tab of its own.")
+        self._collection = "", b"", []
+        return self._show(Live(with_changes(Request(kind), panel.opening), self.machine))
 
+    @_message
     def on_preset(self, name: str) -> Reply:
-        kind = type(self.live.system)
-        kept = only(self.live.asked, ("size", "zoom", "seed", "mask", "text", "guide"))
-        preset_named(kind, name)
-        return self._show(Live(kind, kept | {"preset": name}), entries=([], b""))
+        """Begin a preset, keeping the picture's size and the user's masks and photos."""
+        request = self.live.request
+        preset_named(request.kind, name)
+        kept = [*_KEPT_BY_PRESETS, *(request.kind.inputs.keys() - {"start"})]
+        values = only(request.fallback | request.stored | request.flags, kept) | {"preset": name}
+        self._collection = "", b"", []
+        return self._show(Live(with_changes(Request(request.kind), values), self.machine))
 
+    @_message
     def on_change(self, values: Values) -> Reply:
-        return self._show(self.live.changed(dict(values)))
+        """Set parameters, options or inputs."""
+        return self._show(self.live.changed(values))
 
+    @_message
     def on_restart(self, new_seed: bool = False) -> Reply:
+        """Go back to step 0."""
         return self._show(self.live.restarted({"seed": None} if new_seed else {}))
 
-    def on_stroke(self, **stroke: Any) -> Reply:
-        self.live.paint(Stroke(**stroke))
+    @_message
+    def on_stroke(self, points: Any, radius: float, erase: bool = False) -> Reply:
+        """Paint."""
+        self.live.paint(Stroke(points=points, radius=radius, erase=erase))
         return {}, b""
 
-    def _show(self, live: Live, entries: tuple[list[str], bytes] | None = None) -> Reply:
-        self.live, self.puzzle, self.entries = live, None, entries or self.entries
-        return self.on_scene()
-
+    @_message
     def on_thumbnail(self, system: str, preset: str) -> Reply:
-        if preset not in presets_of(system_named(system)):
-            raise unknown("preset", preset, presets_of(system_named(system)))
-        return {}, describe.thumbnail(system, preset)
+        """A small PNG of a preset."""
+        return {}, describe.thumbnail(system_named(system), preset)
 
-    def on_plane(self) -> Reply:
-        return {"ranges": PLANE}, plane_picture()
+    @_message
+    def on_question(self, name: str) -> Reply:
+        """Something that only this system's panel asks for."""
+        simulation = self.live.simulation
+        questions = family_of(self.live.request.kind).panel.questions
+        if name not in questions:
+            raise InputError(f"{simulation.system.name} has no answer to {brief(name)}.")
+        return questions[name](simulation.system, simulation.recipe.domain)
 
-    def on_jumps(self) -> Reply:
-        return {"jumps": describe.jumps(self.live.system, self.live.run.recipe.seed)}, b""
-
-    def on_code(self, language: str) -> Reply:
-        recipe = self.puzzle.recipe if self.puzzle else self.live.recipe
+    @_message
+    def on_code(self, language: Literal["command", "python"]) -> Reply:
+        """The run as a command or a script, with the recipe if that needs it as a file."""
+        recipe = self.pattern.recipe
         text, needs_file = describe.as_code(recipe, language)
         return {"text": text}, recipe.text.encode() if needs_file else b""
 
-    def on_puzzle(self, difficulty: str | None = None, solved: bool = False) -> Reply:
-        """Make a maze in the field's mask if a difficulty is given, and send its picture."""
-        if difficulty:
-            recipe = self.live.run.recipe
-            values = {
-                "difficulty": difficulty,
-                "size": recipe.size,
-                "mask": recipe.inputs.get("mask"),
-                "markers": True,
-            }
-            self._open(api.kind_named("maze"), Request({}, values))
-        if not self.puzzle:
-            raise InputError("There is no puzzle yet.")
-        if solved != self.puzzle.recipe.design.solved:
-            self.puzzle = self.puzzle.with_solution(bool(solved))
-        return self.on_scene()[0], export.as_png(self.puzzle)
+    @_message
+    def on_still(
+        self, system: str | None = None, values: Values | None = None, companion: str | None = None
+    ) -> Reply:
+        """Send the PNG of the finished pattern, or of a companion of it.
 
-    def on_field(self) -> Reply:
-        """Leave the puzzle."""
+        With a `system`, first grow one at the live picture's size and in its mask.
+        """
+        if system:
+            recipe = self.live.simulation.recipe
+            shared = {"size": recipe.size, "mask": recipe.inputs.get("mask")}
+            self._open_still(with_changes(Request(system_named(system)), shared | (values or {})))
+        if not self.still:
+            raise InputError("There is no finished pattern yet.")
+        versions = family_of(type(self._plain_still.system)).companions
+        if companion and companion not in versions:
+            raise unknown("companion", companion, versions)
+        self.still = versions[companion].of(self._plain_still) if companion else self._plain_still
+        return self.on_scene()[0], as_png(self.still)
+
+    @_message
+    def on_leave_still(self) -> Reply:
+        """Go back to the live pattern."""
         return self._show(self.live)
 
-    def on_export(self, suffix: str, finish: Values = {}) -> Reply:  # noqa: B006
+    @_message
+    def on_export(self, suffix: str, options: Values | None = None) -> Reply:
         """The file, or a zip of them, under the next number."""
-        if suffix not in FORMATS:
-            raise unknown("format", suffix, FORMATS)
-        if int(finish.get("frames") or 0) > 1000:
+        pattern = self.pattern
+        if suffix not in (known := [*FORMATS, *pattern.forecast.own_formats]):
+            raise unknown("format", suffix, known)
+        given = only(options or {}, (*FORMATS.get(suffix, OWN).uses, "frames", "fps"))
+        if (ExportOptions(**given).frames or 0) > _MOST_FRAMES:
             raise InputError(
-                "The studio exports at most 1000 frames. Use the command line for more."
+                f"The studio exports at most {_MOST_FRAMES} frames. Use the command line for more."
             )
-        stem = f"mottle-{self.saved + 1:03}"
+        stem = f"mottle-{self._saved + 1:03}"
         with _scratch() as folder:
-            (self.puzzle or self.live.pattern()).save(
-                folder / f"{stem}{suffix}", **only(finish, (*FORMATS[suffix].uses, "frames", "fps"))
-            )
-            self.saved += 1
+            pattern.save(folder / f"{stem}{suffix}", **given)
+            self._saved += 1
             written = sorted(folder.iterdir())
             if len(written) == 1:
                 return {"name": written[0].name}, written[0].read_bytes()
@@ -218,83 +252,84 @@ class Session:
                     archive.write(path, path.name)
             return {"name": f"{stem}.zip"}, bundle.getvalue()
 
+    @_message
     def on_open(
         self, suffix: str, role: str = "open", blob: bytes = b"", entry: str | None = None
     ) -> Reply:
         """A dropped file: a recipe, a pattern file, or a picture for one of the inputs."""
         if len(blob) > MAX_UPLOAD_BYTES:
             raise InputError(f"The studio opens files of up to {MAX_UPLOAD_BYTES // 10**6} MB.")
-        known = {*FORMATS, *_PICTURES, ".cells", ".lif"}
-        if suffix not in known:
+        name, kind = Path(f"dropped{suffix}"), self.live.request.kind
+        is_known = suffix in (*describe.export_formats(), *_PICTURES) or reader_of(name)
+        if not (is_known and name.suffix == suffix):
             raise unknown(
                 "kind of file", suffix, (), "Drop a picture, a pattern file or a Mottle output."
             )
-        inputs = type(self.live.system).inputs
         with _scratch() as folder:
-            (path := folder / f"dropped{suffix}").write_bytes(blob)
-            if role not in inputs or suffix in (".rle", ".cells", ".ifs", ".toml"):
-                try:
-                    return self._open_file(path, entry)
-                except InputError as error:
-                    role = next((name for name in ("mask", "start") if name in inputs), "")
-                    if not (role and suffix in _PICTURES and "has no recipe" in str(error)):
-                        raise
-            return self.on_change({role: gather(role, path, inputs[role], Reading())})
+            (path := folder / name).write_bytes(blob)
+            if reader_of(path) or suffix == ".toml":
+                role = "open"
+            elif (
+                role not in kind.inputs
+                and suffix in _PICTURES
+                and not read_recipe(path, optional=True)
+            ):
+                role = next((one for one in ("mask", "start") if one in kind.inputs), role)
+            if role not in kind.inputs:
+                return self._open_file(path, entry)
+            return self.on_change(Request(kind, {role: path}).with_inputs_read().flags)
 
+    @_message
     def on_entry(self, name: str) -> Reply:
-        """Another entry of the .ifs file that is open."""
-        return self.on_open(".ifs", blob=self.entries[1], entry=str(name))
+        """Another entry of the file that is open."""
+        suffix, content, _ = self._collection
+        return self.on_open(suffix, blob=content, entry=name)
 
-    def _open_file(self, path: Path, entry: str | None) -> Reply:
-        names = system_named("ifs").entries(path) if path.suffix == ".ifs" else []
-        if len(names) > 1:  # Offer the list even if this entry turns out to be damaged.
-            self.entries = names, path.read_bytes()
-        kind, request = api.open_source(
-            path, {"entry": entry or names[0]} if len(names) > 1 else {}
-        )
-        self._open(kind, request, replay="steps" in request.stored)
+    def _show(self, live: Live) -> Reply:
+        self.live, self.still = live, None
         return self.on_scene()
 
-    def _open(self, kind: api.Kind, request: Request, replay: bool = False) -> None:
-        if issubclass(kind, System):
-            flags = only(request.given, request.given.keys() - Reading.model_fields.keys())
-            if "text" in flags and "mask" not in flags:
-                flags["mask"] = f"{TEXT}{flags.pop('text')}"
-            reading = Reading(**only(request.given, Reading.model_fields))
-            files = self._photos_for(request) | {
-                name: gather(name, flags[name], one, reading)
-                for name, one in kind.inputs.items()
-                if name in flags
-            }
-            opening = {} if request.stored else only(_OPENING.get(kind.name, {}), ("size", "zoom"))
-            self.live, self.puzzle = (
-                Live(kind, opening | request.stored | flags | files, replay),
-                None,
-            )
-            return
-        job = api.prepare(kind, request)
-        assert isinstance(job, MazeJob)
-        require_small(job.recipe.size, job.recipe.zoom)
-        if job.recipe.design.count > 1:
-            raise InputError("The studio shows one maze, not a book. Use `mottle run`.")
-        made: Any = api.carry_out(job, Machine(threads=1))
-        if self.live.system.name != "amari":
-            self.on_system("amari")
-        self.puzzle = made
+    def _open_file(self, path: Path, entry: str | None) -> Reply:
+        reader, names = reader_of(path), []
+        if reader and issubclass(reader, HasEntries) and not read_recipe(path, optional=True):
+            names = reader.entries(path)
+        if len(names) > 1:  # Offer the list even if this entry turns out to be damaged.
+            self._collection = path.suffix, path.read_bytes(), names
+        flags = {"entry": entry or names[0]} if len(names) > 1 else {}
+        self._open(request_for(path, flags))
+        return self.on_scene()
 
-    def _photos_for(self, request: Request) -> Values:
-        """The photos that a shared file left out, from among those that are open."""
-        found: Values = {}
-        for name in request.fingerprints.keys() - request.given.keys():
-            found[name] = self.live.asked.get(name)
-            if not (
-                isinstance(found[name], dict) and matches(found[name], request.fingerprints[name])
-            ):
+    def _open(self, request: Request) -> None:
+        request = self._with_open_photos(request.with_pattern_file()).with_inputs_read()
+        panel = family_of(request.kind).panel
+        if panel.hosts:
+            return self._open_still(request)
+        if not request.stored:
+            request = replace(request, fallback=only(panel.opening, ("size", "zoom")))
+        self.live, self.still = Live(request, self.machine, replay="steps" in request.stored), None
+        return None
+
+    def _open_still(self, request: Request) -> None:
+        job, hosts = small_plan(request), family_of(request.kind).panel.hosts
+        if job.recipe.forecast.pages > 1 or not hosts:
+            raise InputError("The studio cannot show that as one page. Use `mottle run`.")
+        finished = grow_job(job, Machine(threads=1))
+        if not hosts(self.live.request.kind):
+            tabs = (family.system for family in families() if not family.panel.hosts)
+            self.on_system(next(filter(hosts, tabs)).name)
+        self.still = self._plain_still = replace(finished, sources=())
+
+    def _with_open_photos(self, request: Request) -> Request:
+        """A shared file leaves its photos out, so take them from among those that are open."""
+        for name in request.fingerprints.keys() - request.flags.keys():
+            photo = self.live.request.flags.get(name)
+            if not (isinstance(photo, dict) and matches(photo, request.fingerprints[name])):
                 raise InputError(
                     f"This file holds only a fingerprint of its {name}. "
                     f"In the studio, drop that picture as the {name} first, and then this file."
                 )
-        return found
+            request = request.with_flags({name: photo})
+        return request
 
 
 @contextmanager

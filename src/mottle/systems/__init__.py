@@ -1,1 +1,1 @@
-"""One module a system, with its presets in a TOML file of the same name."""
+"""A folder for each system. Each has a `FAMILY`, through which the rest of Mottle finds it."""

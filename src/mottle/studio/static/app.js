@@ -5,8 +5,6 @@ import { createPlayer, FASTEST } from "./player.js";
 import { inspector, presetList } from "./sidebars.js";
 import { createStage } from "./stage.js";
 
-const TITLES = { "gray-scott": "Gray-Scott", ifs: "IFS" };
-
 export function mount(parent, ask, keyboard) {
   const root = h("div.mottle");
   const [tabs, presets, controls] = [h("nav", { "aria-label": "System" }), h("aside.presets", { "aria-label": "Presets" }), h("aside.inspector", { "aria-label": "Controls" })];
@@ -77,12 +75,12 @@ export function mount(parent, ask, keyboard) {
         parts = [presetList(app), inspector(app, catalogue.palettes)];
         [presets, controls].forEach((side, at) => side.replaceChildren(...parts[at].elements));
         for (const tab of tabs.children) tab.setAttribute("aria-pressed", tab.name === scene.system);
-        brush.value = app.system.look === "tones" ? 0.02 : scene.system === "amari" ? 0.004 : 0;
+        brush.value = app.system.brush;
         stage.brush = Number(brush.value);
         brushes.hidden = !app.system.paintable;
         notice.textContent = "";
       }
-      player.held = Boolean(scene.puzzle);
+      player.held = Boolean(scene.still);
       stage.setScene(scene, app.system);
       player.setScene(scene);
       parts.forEach((part) => part.show(scene));
@@ -156,8 +154,8 @@ export function mount(parent, ask, keyboard) {
   player.held = true;
   app.busy(ask({ type: "hello" })).then(([hello]) => {
     catalogue = hello;
-    for (const { name } of hello.systems) {
-      tabs.append(h("button", { name, onclick: () => app.start({ type: "system", name }) }, TITLES[name] ?? words(name)));
+    for (const { name, title } of hello.systems) {
+      tabs.append(h("button", { name, onclick: () => app.start({ type: "system", name }) }, title ?? words(name)));
     }
     root.append((dialog = exportDialog(app, hello)));
     app.show(hello.scene);

@@ -4,8 +4,8 @@ import { download, h } from "./dom.js";
 
 const MOST_BYTES = 32_000_000;
 
-export async function save(app, suffix, finish = {}) {
-  const [header, bytes] = await app.busy(app.ask({ type: "export", suffix, finish }));
+export async function save(app, suffix, options = {}) {
+  const [header, bytes] = await app.busy(app.ask({ type: "export", suffix, options }));
   if (!header.error) download(header.name, bytes);
   return header.error ?? app.tell(`Saved ${header.name}`);
 }
@@ -44,11 +44,11 @@ export function dropZones(app, root) {
   return zones;
 }
 
-export function exportDialog(app, { formats, finish }) {
+export function exportDialog(app, { formats, export_options: declarations }) {
   const chosen = {};
   const problem = h("p.problem", { role: "alert" });
   const code = h("pre", { hidden: true, tabindex: 0 });
-  const options = finish.map((declared) => {
+  const options = declarations.map((declared) => {
     const one = control(declared, (value) => void (chosen[declared.name] = value));
     one.show(declared.default);
     return one;

@@ -1,6 +1,5 @@
 // Asks for frames at 30 a second, with never more than two on the way.
 
-const STEPS_A_FRAME = { "gray-scott": 12, amari: 2, ifs: 4, elementary: 1, life: 0.5 };
 export const FASTEST = 6;
 
 export function createPlayer(ask, onFrame) {
@@ -32,7 +31,7 @@ export function createPlayer(ask, onFrame) {
     step: () => request({ steps: 1, past_rest: true }),
     close: () => clearInterval(timer),
     setScene(scene) {
-      base = scene.parameters.method === "deterministic" ? 1 / 15 : (STEPS_A_FRAME[scene.system] ?? 1);
+      base = scene.steps_a_frame;
       [resting, stale] = [false, true];
     },
   });

@@ -2,10 +2,8 @@
 import { control } from "./controls.js";
 import { h, pictureUrl, words } from "./dom.js";
 import { pickFile } from "./files.js";
-import { ifs } from "./ifs.js";
-import { amari, elementary, grayScott } from "./panels.js";
+import PANELS from "./panels.js";
 
-const PANELS = { "gray-scott": grayScott, amari, elementary, ifs };
 const thumbnails = new Map();
 
 export function presetList(app) {
@@ -36,7 +34,8 @@ export function presetList(app) {
 export function inspector(app, palettes) {
   const system = app.system;
   const bound = (declared) => control(declared, (value) => app.change({ [declared.name]: value }));
-  const panel = PANELS[system.name]?.(app);
+  const panels = system.panels.filter((name) => name in PANELS).map((name) => PANELS[name](app));
+  const entries = h("select", { "aria-label": "Entry", onchange: () => app.send({ type: "entry", name: entries.value }) });
   const parameters = system.controls.map(bound);
   const inputs = Object.entries(system.inputs).map(([name, { names, picture }]) => {
     const about = `${names.length ? "A name, or text" : "Text"}:WORD. Or drop a picture on the canvas.`;
@@ -59,12 +58,14 @@ export function inspector(app, palettes) {
   const section = (title, ...parts) => h("section", {}, h("h2", {}, title), parts.flat().map((part) => part?.element ?? part));
   return {
     elements: [
-      section("Rule", h("pre.equation", {}, system.equation.join("\n").replace(/ {3,}/g, "\n")), panel, parameters),
+      section("Rule", h("pre.equation", {}, system.equation.join("\n").replace(/ {3,}/g, "\n")), entries, panels, parameters),
       section("Picture", h("div.swatches", {}, swatches), shared, inputs),
     ],
-    close: () => panel?.close?.(),
+    close: () => panels.forEach((panel) => panel.close?.()),
     show(scene) {
-      panel?.show(scene);
+      entries.hidden = !scene.entries.length;
+      if (entries.length !== scene.entries.length) entries.replaceChildren(...scene.entries.map((name) => h("option", {}, name)));
+      panels.forEach((panel) => panel.show(scene));
       parameters.forEach((one) => one.show(scene.parameters[one.name]));
       inputs.forEach((one) => one.show(scene.inputs[one.name]));
       shared.forEach((one) => one.show(one.name === "size" ? scene.size.join("x") : scene[one.name]));

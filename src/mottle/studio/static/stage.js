@@ -12,7 +12,7 @@ export function createStage(onStroke) {
 
   stage.setScene = (scene, described) => {
     [colours, system] = [scene.colours, described];
-    const [width, height] = scene.puzzle?.size ?? scene.size;
+    const [width, height] = scene.still?.size ?? scene.size;
     frame.style.setProperty("--aspect", width / height);
     canvas.classList.toggle("cells", system.look === "cells");
     canvas.classList.toggle("paintable", system.paintable);

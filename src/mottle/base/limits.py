@@ -1,0 +1,21 @@
+"""The largest jobs and files that Mottle accepts."""
+
+MAX_CELLS = 16_384**2
+MAX_SIDE = 65_535
+MIN_ZOOM, MAX_ZOOM = 1 / 64, 4096
+MAX_STEPS = 10**9
+MAX_THREADS = 1024
+MAX_PICTURE_PIXELS = 150_000_000
+MAX_LETTERS = 500
+MAX_PATTERN_BYTES = 10_000_000
+MAX_TILES = 4096**2
+MAX_HELD_PIXELS = 300_000_000
+"""Over all frames of a GIF or WebP, which are held in memory."""
+MAX_LIVE_CELLS, MAX_LIVE_PIXELS = 2048**2, 4096**2
+MAX_UPLOAD_BYTES = 32_000_000
+MAX_SWEEP_RUNS = 1_000_000
+# Pillow, and so most Python tools, refuse a PNG with more than 64 MiB of text.
+MAX_RECIPE_BYTES = 60_000_000
+MAX_RECIPE_ITEMS = 3_000_000
+MAX_STROKE_CELLS = 4096**2
+"""How much one stroke may add to the box round a pattern on the plane."""

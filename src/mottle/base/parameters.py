@@ -1,0 +1,131 @@
+"""Declare a parameter once; flags, recipe keys, validation and help all come from that."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic.fields import FieldInfo
+
+from mottle.base.errors import InputError, brief, unknown
+from mottle.base.numerals import number
+
+Values = dict[str, Any]
+"""Values by name as a user gave them, before they are validated."""
+
+
+@dataclass(frozen=True)
+class Details:
+    """What the front ends need to know of a parameter, besides its type, help and limits.
+
+    Attributes:
+        slider: The range that is useful, for the studio.
+        metavar: What `--help` calls its value.
+        flag: Its flag, if that is not its name.
+        live: Whether the studio has a control for it.
+        shows_in: It matters only to files that have colours, or to those that draw a page.
+        pixels: It holds places in the picture, which move if a recipe is regrown at another size.
+        start_only: It shapes only the start, so changing it later does nothing.
+        replaces: The other parameters that set the same thing. The one given last counts.
+        implies: From all the flags, gives others that this one calls for unless they are given.
+    """
+
+    slider: tuple[float, float] | None = None
+    metavar: str | None = None
+    flag: str | None = None
+    live: bool = True
+    shows_in: Literal["colours", "drawing"] | None = None
+    pixels: bool = False
+    start_only: bool = False
+    replaces: tuple[str, ...] = ()
+    implies: Callable[[Values], Values] | None = None
+
+
+def parameter(default: Any, about: str, **more: Any) -> Any:
+    """Declare a parameter of a system. Its flag, recipe key, checks and control come from this.
+
+    Args:
+        default: Its value unless the user gives one.
+        about: One line of help.
+        **more: Hard limits (`ge`, `gt`, `le`, `lt`), and `slider=(low, high)` for the range that
+            the studio offers. The other fields of `Details` are taken too.
+    """
+    own = {one.name: more.pop(one.name) for one in fields(Details) if one.name in more}
+    field: FieldInfo = Field(default, description=about, **more)
+    field.metadata.append(Details(**own))
+    return field
+
+
+def details(field: FieldInfo) -> Details:
+    """What `parameter` was told about a field."""
+    return next((one for one in field.metadata if isinstance(one, Details)), Details())
+
+
+def flag_for(name: str, field: FieldInfo | None = None) -> str:
+    """How the command line spells an option."""
+    return (field and details(field).flag) or f"--{name.replace('_', '-')}"
+
+
+def only(values: Mapping[str, Any], keys: Collection[str]) -> Values:
+    """The values that have these keys."""
+    return {key: value for key, value in values.items() if key in keys}
+
+
+class Parameters(BaseModel):
+    """Frozen, validated values that take text as people type it, and fail in plain words."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def __init__(self, /, **values: Any) -> None:
+        for key in values.keys() - type(self).model_fields.keys():
+            raise unknown("parameter", key, type(self).model_fields)
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise _plain(error) from None
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        name = str(info.field_name)
+        field = cls.model_fields[name]
+        kinds = (field.annotation, *get_args(field.annotation))
+        if isinstance(value, bool) and bool not in kinds:
+            raise InputError(f"{name} cannot be {str(value).lower()}.")
+        if not isinstance(value, str):
+            return value
+        if named := {str(choice): choice for choice in choices(field.annotation)}:
+            return named.get(value.strip().lower(), value)
+        if get_origin(field.annotation) is tuple or not {int, float} & {*kinds}:
+            return value
+        whole, has_unit = float not in kinds, bool(details(field).metavar)
+        return number(value, name, whole=whole, percent=not (whole or has_unit))
+
+    def given(self) -> dict[str, Any]:
+        """The values that were passed in, as opposed to left at their defaults."""
+        return {name: getattr(self, name) for name in self.model_fields_set}
+
+    def changed(self, **values: Any) -> Self:
+        """A validated copy with some values replaced."""
+        return type(self)(**self.given() | values)
+
+
+def choices(annotation: Any) -> tuple[Any, ...]:
+    """The values of a Literal, also inside a union."""
+    if get_origin(annotation) is Literal:
+        return get_args(annotation)
+    return tuple(choice for member in get_args(annotation) for choice in choices(member))
+
+
+def _plain(error: ValidationError) -> InputError:
+    first = error.errors()[0]
+    cause = first.get("ctx", {}).get("error")
+    if isinstance(cause, InputError):
+        return cause
+    name = first["loc"][0] if first["loc"] else "The input"
+    problem = first["msg"].split(", unable")[0].removeprefix("Input ")
+    if first["type"] in ("missing", "too_long", "too_short", "tuple_type"):
+        problem = "has the wrong number of values"
+    elif not problem.startswith("should"):
+        problem = f"is not valid ({problem.lower()})"
+    return InputError(f"{name} {problem}; it is {brief(first['input'])}.")

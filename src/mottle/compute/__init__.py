@@ -1,0 +1,1 @@
+"""Compiled loops and the means to run them. They take arrays and numbers."""

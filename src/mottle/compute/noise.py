@@ -1,0 +1,62 @@
+"""Random numbers that depend only on the seed.
+
+NumPy promises a stable stream for a bit generator, though not for `Generator`'s methods.
+"""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mottle.base.arrays import Floats, Indices
+from mottle.compute.resample import resample
+
+_BATCH = 1 << 16
+
+
+def uniform(seed: int, stream: int, shape: tuple[int, ...]) -> Floats:
+    """Values in [0, 1). Each `stream` of a seed is independent of the others."""
+    bits = np.random.PCG64([seed, stream])
+    out = np.empty(shape, np.float32)
+    flat = out.reshape(-1)
+    for at in range(0, flat.size, _BATCH):
+        flat[at : at + _BATCH] = bits.random_raw(min(_BATCH, flat.size - at)) >> np.uint64(40)
+    out *= np.float32(1 / (1 << 24))
+    return out
+
+
+def smooth(seed: int, stream: int, shape: tuple[int, int], scale: float) -> Floats:
+    """Seamless hills and valleys about `scale` cells across, around a level of 0.5."""
+    rows, columns = (max(2, round(side / scale)) for side in shape)
+    return resample(uniform(seed, stream, (rows, columns)), shape, wrap=True)
+
+
+def scatter(seed: int, stream: int, shape: tuple[int, int], spacing: float) -> Indices:
+    """Evenly spread points with no lattice to see, about `spacing` apart, as [row, column]."""
+    tiles = tuple(max(1, round(2.3 * side / spacing)) for side in shape)
+    rank, *jitter = uniform(seed, stream, (3, *tiles))
+    taken = np.zeros(tiles, bool)
+    while (rank >= 0).any():  # Each round takes the tiles that outrank their free neighbours.
+        taken |= (rank >= 0) & (rank == _highest_nearby(rank))
+        rank[_highest_nearby(taken)] = -1
+    places = np.argwhere(taken) + 0.2 + 0.6 * np.transpose([shift[taken] for shift in jitter])
+    return np.asarray(places * shape / tiles, np.intp)
+
+
+def discs(
+    seed: int, stream: int, shape: tuple[int, int], spacing: float, radius: float
+) -> NDArray[np.bool_]:
+    """A disc round each scattered point, wrapping at the edges."""
+    rows, columns = scatter(seed, stream, shape, spacing).T
+    covered = np.zeros(shape, bool)
+    for down, across in product(range(-int(radius), int(radius) + 1), repeat=2):
+        if down * down + across * across <= radius * radius:
+            covered[(rows + down) % shape[0], (columns + across) % shape[1]] = True
+    return covered
+
+
+def _highest_nearby(values: NDArray[Any]) -> NDArray[Any]:
+    for axis in (0, 1):
+        values = np.maximum(values, np.maximum(np.roll(values, 1, axis), np.roll(values, -1, axis)))
+    return values

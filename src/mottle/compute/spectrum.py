@@ -1,0 +1,25 @@
+"""The power spectrum of a field, and its dominant wavelength."""
+
+import numpy as np
+
+from mottle.base.arrays import Doubles, Floats
+
+
+def half_spectrum(field: Floats | Doubles) -> tuple[Doubles, Doubles]:
+    """Each wave's frequency in cycles a cell, and its power, for waves that run rightward."""
+    frequency = np.hypot(np.fft.fftfreq(len(field))[:, None], np.fft.rfftfreq(field.shape[1]))
+    return frequency, np.abs(np.fft.rfft2(field)) ** 2
+
+
+def wavelength(field: Floats) -> float:
+    """The wavelength in cells at the centre of the power spectrum's strongest ring."""
+    frequency, power = half_spectrum(field - field.mean())
+    power[:, 1 : (field.shape[1] + 1) // 2] *= 2  # These columns stand for their mirror images too.
+    side = min(field.shape)
+    rings = np.bincount(np.rint(frequency * side).astype(np.intp).ravel(), power.ravel())
+    rings = np.convolve(rings, [1, 2, 3, 2, 1])[3:-2]
+    if rings.argmax() < 4:  # Broad light and shade hide the finer pattern on it.
+        rings *= np.arange(1, len(rings) + 1)
+    peak = (1 + rings.argmax()) / side
+    near = (frequency > 0.7 * peak) & (frequency < 1.3 * peak)
+    return float(power[near].sum() / (power * frequency)[near].sum())

@@ -1,0 +1,87 @@
+"""What only some systems can do. Each is found with `isinstance` or `issubclass`."""
+
+from pathlib import Path
+from typing import Any, Protocol, Self, runtime_checkable
+
+from mottle.base.arrays import Floats
+from mottle.core.domain import Domain
+from mottle.core.measures import Measures
+from mottle.core.stepper import State
+from mottle.core.stroke import Stroke
+
+
+@runtime_checkable
+class Paintable(Protocol):
+    """A system that takes brush strokes."""
+
+    def paint(self, state: State, stroke: Stroke) -> None:
+        """Change the state where the stroke runs."""
+
+
+@runtime_checkable
+class Settling(Protocol):
+    """A stepper that can tell when its state has come to rest."""
+
+    def settle(self, steps: int) -> int | None:
+        """Take up to this many steps. Returns how many it took if it came to rest, or else None."""
+
+
+@runtime_checkable
+class Measurable(Protocol):
+    """A system whose patterns have a wavelength, and so take `feature_size`."""
+
+    def trial_field(self, domain: Domain, steps: int | None) -> Floats:
+        """A sample of what a run would grow, on a small domain."""
+
+    def measures(self, state: State, zoom: float) -> Measures:
+        """The pattern's look in numbers."""
+
+
+@runtime_checkable
+class HasFileFormat(Protocol):
+    """A system for which people already have files."""
+
+    @classmethod
+    def suffixes(cls) -> tuple[str, ...]:
+        """Those files' suffixes."""
+
+    @classmethod
+    def read(cls, path: Path, entry: str | None) -> dict[str, Any]:
+        """The parameters, options and inputs that such a file stands for."""
+
+
+@runtime_checkable
+class HasEntries(Protocol):
+    """A system whose files can hold several patterns."""
+
+    @classmethod
+    def entries(cls, path: Path) -> list[str]:
+        """Their names."""
+
+
+@runtime_checkable
+class WritesFile(Protocol):
+    """A system with a text format of its own."""
+
+    @classmethod
+    def written_suffix(cls) -> str:
+        """That format's suffix."""
+
+    def file_text(self, state: State, comments: list[str]) -> str:
+        """The state in that format, with some lines of comment."""
+
+
+@runtime_checkable
+class ChecksState(Protocol):
+    """A system whose arrays must meet more, or less, than having the right shapes and types."""
+
+    def checked(self, state: State, model: State) -> State:
+        """A state from a file or a user, made safe for the kernels. `model` is a sound one."""
+
+
+@runtime_checkable
+class LimitsChanges(Protocol):
+    """A system with parameters that cannot change in mid-run."""
+
+    def continues(self, earlier: Self) -> bool:
+        """Whether these parameters can take over a state that `earlier` ones grew."""

@@ -1,0 +1,128 @@
+"""How a system declares its inputs, and how it sees them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mottle.base.arrays import Arrays
+from mottle.base.errors import InputError
+from mottle.base.units import within_limits
+from mottle.formats.reading import pictures
+from mottle.geometry import shapes
+
+Value = str | Arrays
+"""An input as a recipe holds it: a built-in name, or its content. Never a path."""
+
+PICTURE = "picture"
+"""The key of content that came from a picture or lettering: 8 bits of ink a cell."""
+FIGURE = "figure"
+"""The same for the figure in a user's picture, until it is cut down to the silhouette in use."""
+
+
+@dataclass(frozen=True)
+class Input:
+    """Something a system takes besides parameters, such as its start or mask.
+
+    Attributes:
+        about: One line of help.
+        names: The built-in values, and `aliases` other words for them.
+        picture: Whether a picture stands for a silhouette or for its tones, if it may be one.
+        arrays: The arrays that it may be given as: one for `.npy`, several for `.npz`.
+        any_shape: Whether those may be of another shape than the grid.
+        precision: The type that they are converted to.
+        typed: Gives the recipe's text for content that is typed in, and None for anything else.
+        on_grid: Whether its picture is fitted to the grid before the system sees it.
+        rescaled: Whether the system scales that picture again, so that its edge's tones count.
+        preset: The preset that it calls for, if the user names none.
+        is_font: The system makes it from `--font`, so it has no flag of its own.
+    """
+
+    about: str
+    names: tuple[str, ...] = ()
+    picture: Literal["shape", "tone"] | None = "shape"
+    arrays: tuple[str, ...] = ()
+    any_shape: bool = False
+    precision: Literal["float32", "float64"] = "float32"
+    typed: Callable[[Any], str | None] | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    on_grid: bool = True
+    rescaled: bool = False
+    preset: str | None = None
+    is_font: bool = False
+
+
+MASK = Input(
+    "Where the pattern may grow: a named shape, or the figure in a picture.",
+    names=tuple(shapes.SHAPES),
+    aliases=shapes.ALIASES,
+)
+
+
+@dataclass(frozen=True)
+class Domain:
+    """Where a run takes place.
+
+    Attributes:
+        shape: The grid's rows and columns.
+        seed: What every random choice must come from.
+        inputs: The start, mask and so on, each as a built-in name or as arrays.
+        zoom: Pixels per cell.
+        size: The picture's width and height in pixels.
+    """
+
+    shape: tuple[int, int]
+    seed: int
+    inputs: Mapping[str, Value] = field(default_factory=dict)
+    zoom: float = 1
+    size: tuple[int, int] = (1, 1)
+
+    def ink(self, name: str) -> NDArray[np.uint8] | None:
+        """An input picture centred on the grid, 255 where dark. None for any other input."""
+        value = self.inputs.get(name)
+        if isinstance(value, dict) and PICTURE in value:
+            return pictures.centred(value[PICTURE], self.shape)
+        return None
+
+    def array(self, name: str, key: str) -> NDArray[Any] | None:
+        """An input that was given as an array, which must cover the grid. None for any other."""
+        value = self.inputs.get(name)
+        if not (isinstance(value, dict) and key in value):
+            return None
+        require_grid_sized(name, value[key], self.shape)
+        return value[key]
+
+    def region(self, name: str) -> NDArray[np.bool_] | None:
+        """The cells that an input picture covers. None for any other input."""
+        ink = self.ink(name)
+        return None if ink is None else ink >= 128
+
+    def inside(self) -> NDArray[np.bool_] | None:
+        """The cells of the mask, if there is one."""
+        mask = self.inputs.get("mask")
+        inside = shapes.draw(mask, self.shape) if isinstance(mask, str) else self.region("mask")
+        if inside is not None and not inside.any():
+            raise InputError(
+                f"The mask covers no cell of a {self.shape[1]}x{self.shape[0]} grid. "
+                "Use a larger size or a bolder mask, or say what is inside with --inside."
+            )
+        return inside
+
+
+def grid_shape(size: tuple[int, int], zoom: float) -> tuple[int, int]:
+    """The (rows, columns) behind a picture of (width, height)."""
+    columns, rows = (max(1, round(side / zoom)) for side in size)
+    within_limits((columns, rows), f"At zoom {zoom:.3g}, a grid")
+    return rows, columns
+
+
+def require_grid_sized(name: str, array: NDArray[Any], shape: tuple[int, int]) -> None:
+    """Refuse an input array of another shape than the grid."""
+    if array.shape != shape:
+        raise InputError(
+            f"The {name} is {array.shape[1]}x{array.shape[0]} cells but the grid is "
+            f"{shape[1]}x{shape[0]}. Arrays are never scaled: make size / zoom match, or leave "
+            "the size out."
+        )

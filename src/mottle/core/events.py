@@ -1,0 +1,84 @@
+"""Changes part-way through a run, which a recipe records with their steps."""
+
+from collections.abc import Collection
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from mottle.base.errors import InputError, brief, unknown
+from mottle.base.parameters import Parameters, only, parameter
+from mottle.core.abilities import LimitsChanges, Paintable
+from mottle.core.inputs import as_array
+from mottle.core.states import checked_state
+from mottle.core.stepper import State, clear_outside_mask
+from mottle.core.stroke import Stroke
+from mottle.core.system import System
+from mottle.formats.recipe_text import packed_arrays
+
+
+class Event(Parameters):
+    """New parameters, a brush stroke, or new arrays."""
+
+    step: int = parameter(..., "How many steps had been taken.", ge=0)
+    parameters: dict[str, Any] | None = parameter(None, "The values from then on.")
+    stroke: Stroke | None = parameter(None, "What was painted.")
+    arrays: dict[str, Any] | None = parameter(None, "The arrays that were loaded, by name.")
+
+    def system_after(self, system: System) -> System:
+        """The system from this event on."""
+        changed = system.changed(**self.parameters) if self.parameters else system
+        if not can_continue(changed, system):
+            names = ", ".join(self.parameters or ())
+            raise InputError(f"{system.name} cannot change {names} mid-run.")
+        return changed
+
+    def state_after(self, system: System, state: State) -> State:
+        """The state from this event on. The one that is passed in is left alone."""
+        if self.arrays:
+            for name in self.arrays.keys() - state.keys():
+                raise unknown("array", name, state)
+            state = checked_state(system, state | self.arrays, state)
+        if self.stroke:
+            if not isinstance(system, Paintable):
+                raise InputError(f"{system.name} cannot be painted on.")
+            system.paint(state := deepcopy(state), self.stroke)
+            clear_outside_mask(state)
+        return state
+
+
+def can_continue(later: System, earlier: Any) -> bool:
+    """Whether new parameters can take over a state that earlier ones grew."""
+    return not isinstance(later, LimitsChanges) or later.continues(earlier)
+
+
+def as_arrays(given: dict[str, Any], state: State) -> State:
+    """Copies of what a user loads, each with the type of the array that it replaces."""
+    arrays = {}
+    for name, value in given.items():
+        if name not in state:
+            raise unknown("array", name, state)
+        model, array = np.asarray(state[name]), np.asarray(value)
+        if array.dtype.kind not in "biufc":
+            raise InputError(f"{name} should be an array of numbers; it is {brief(value)}.")
+        with np.errstate(all="ignore"):
+            arrays[name] = np.array(
+                array if array.ndim else np.full(model.shape, array), model.dtype, order="C"
+            )
+        if model.dtype.kind in "biu" and not (arrays[name] == array).all():
+            raise InputError(f"{name} should hold whole numbers that fit {model.dtype}.")
+    return arrays
+
+
+def events_from(tables: Any, overridden: Collection[str]) -> tuple[Event, ...]:
+    """A recipe's events in order, less their changes to parameters that the user has overridden."""
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise InputError(f"events should be a list of tables; it is {brief(tables)}.")
+    events = []
+    for event in (Event(**table) for table in tables):
+        changes = event.parameters or {}
+        kept = only(changes, changes.keys() - {*overridden}) or None
+        arrays = {name: as_array(one) for name, one in packed_arrays(event.arrays or {}).items()}
+        if kept or event.stroke or arrays:
+            events.append(event.changed(parameters=kept, arrays=arrays or None))
+    return tuple(sorted(events, key=lambda event: event.step))

@@ -1,0 +1,188 @@
+"""Turn whatever a user gave for an input into content that a recipe can hold."""
+
+import os
+from collections.abc import Mapping
+from math import sqrt
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from mottle.base.arrays import Arrays, Ink
+from mottle.base.errors import InputError, brief, either, unknown, warn
+from mottle.base.limits import MAX_CELLS
+from mottle.base.parameters import Values, only
+from mottle.core.domain import FIGURE, PICTURE, Input, Value, require_grid_sized
+from mottle.core.options import Options, Reading
+from mottle.core.privacy import silhouette
+from mottle.formats.reading import pictures
+from mottle.formats.reading.arrays import read_npy, read_npz
+from mottle.formats.recipe_text import Packed, packed_arrays
+from mottle.formats.typesetting.lettering import lettering
+
+TEXT = "text:"
+NONE = "none"
+_LONGEST_SIDE = 8
+
+
+def names_a_file(value: object, declared: Input) -> bool:
+    """Whether the value is a path, as opposed to a built-in name, lettering or content."""
+    if isinstance(value, str):
+        word = value.strip().lower()
+        named = word in (*declared.names, *declared.aliases, NONE) or word.startswith(TEXT)
+        return not (named or (declared.typed and declared.typed(value)))
+    return isinstance(value, os.PathLike)
+
+
+def is_lettering(value: object) -> bool:
+    """Whether the value asks for words to be drawn."""
+    return isinstance(value, str) and value.strip().lower().startswith(TEXT)
+
+
+def gather(name: str, value: Any, declared: Input, reading: Reading) -> Value | None:
+    """A built-in name or the input's content, at its own resolution."""
+    if declared.typed and (typed := declared.typed(value)):
+        return typed
+    if names_a_file(value, declared):
+        value = _read(name, Path(value), declared)
+    if is_lettering(value):
+        value = {PICTURE: lettering(value.strip()[len(TEXT) :], reading.font)}
+    elif isinstance(value, str):
+        word = value.strip().lower()
+        return None if word == NONE else declared.aliases.get(word, word)
+    elif isinstance(value, Image.Image):
+        value = _ink(ImageOps.exif_transpose(value), declared, reading)
+    elif isinstance(value, np.ndarray | list | tuple):
+        value = _named_array(as_array(value), declared) or value
+    if not isinstance(value, Mapping):
+        raise InputError(
+            f"{name} should be a name, a path, a PIL image or an array of 0 and 1; "
+            f"it is {brief(value)}."
+        )
+    return _checked(name, value, declared)
+
+
+def _ink(image: Image.Image, declared: Input, reading: Reading) -> Arrays:
+    if declared.picture == "tone":
+        return {PICTURE: pictures.tone_ink(image)}
+    from mottle.formats.reading.figure import figure_in
+
+    ink, note = figure_in(image, reading.inside)
+    if note:
+        warn(note)
+    return {FIGURE: ink}
+
+
+def as_array(value: Any) -> Any:
+    """An array of our own, from a recipe or from whatever NumPy can make one of."""
+    if isinstance(value, Packed):
+        return value.unpacked()
+    try:
+        return np.array(value)  # A copy, so that the caller's later changes don't reach the recipe.
+    except ValueError:  # Rows of unequal length.
+        return np.array(None)
+
+
+def _named_array(array: Any, declared: Input) -> Arrays | None:
+    if len(declared.arrays) == 1:
+        is_row = declared.any_shape and array.ndim == 1
+        return {declared.arrays[0]: array[None] if is_row else array}
+    if array.dtype.kind in "biuf" and np.isin(array, (0, 1)).all():
+        return {PICTURE: (array > 0) * np.uint8(255)}
+    return None
+
+
+def picture_in(value: Value | None) -> Ink | None:
+    """The ink of an input that came from a picture or from lettering."""
+    return value.get(PICTURE, value.get(FIGURE)) if isinstance(value, dict) else None
+
+
+def on_grid(name: str, value: Value, declared: Input, shape: tuple[int, int]) -> Value:
+    """The input as a grid of this shape sees it."""
+    if isinstance(value, str) or not declared.on_grid:
+        return value
+    if PICTURE in value:
+        return {PICTURE: pictures.fitted(value[PICTURE], shape)}
+    if FIGURE in value:
+        return {PICTURE: silhouette(pictures.fitted(value[FIGURE], shape))}
+    if not declared.any_shape:
+        require_grid_sized(name, next(iter(value.values())), shape)
+    return value
+
+
+def _read(name: str, path: Path, declared: Input) -> Any:
+    if not declared.picture and not declared.arrays:
+        raise unknown(name, str(path), declared.names, declared.about)
+    if not os.path.isfile(path):
+        if path.suffix or len(path.parts) > 1 or not declared.names:
+            raise InputError(f"The {name} file {path} does not exist.")
+        raise unknown(
+            name, str(path), declared.names, f"Use {either([*declared.names, 'a file'])}."
+        )
+    match path.suffix.lower():
+        case ".npz" if declared.arrays:
+            return read_npz(path, declared.arrays)
+        case ".npy" if len(declared.arrays) > 1:
+            raise InputError(f"The {name} needs an .npz with {' and '.join(declared.arrays)}.")
+        case ".npy":
+            return read_npy(path)
+    return pictures.read(path)
+
+
+def _checked(name: str, content: Mapping[Any, Any], declared: Input) -> Arrays:
+    is_picture = declared.picture and {*content} in ({PICTURE}, {FIGURE})
+    is_known = is_picture or (content and {*content} == {*declared.arrays})
+    arrays = {key: as_array(array) for key, array in content.items() if is_known}
+    if not is_known or (is_picture and next(iter(arrays.values())).dtype != np.uint8):
+        wanted = " and ".join(declared.arrays)
+        what = f"the arrays {wanted}" if wanted else "a picture" if declared.picture else "a name"
+        raise InputError(f"The {name} should hold {what}.")
+    first = next(iter(arrays.values()))
+    for key, array in arrays.items():
+        if array.ndim != 2 or array.shape != first.shape or not array.size:
+            raise InputError(f"The {name} should be 2-D and of one shape; {key} is {array.shape}.")
+        if (
+            array.dtype.kind not in "biuf"
+            or not -1e30 < float(array.min()) <= float(array.max()) < 1e30
+        ):
+            raise InputError(f"The {name}'s {key} should hold only finite numbers.")
+    return {
+        k: a.astype(declared.precision, copy=False) if a.dtype.itemsize > 1 else a
+        for k, a in arrays.items()
+    }
+
+
+def natural_size(inputs: Mapping[str, Value], zoom: float, side: int) -> tuple[int, int]:
+    """The size that suits the inputs: an array's own, or a picture's aspect at side² pixels."""
+    contents = [value for value in inputs.values() if isinstance(value, dict)]
+    for content in contents:
+        if picture_in(content) is None:
+            rows, columns = next(iter(content.values())).shape
+            return max(1, round(columns * zoom)), max(1, round(rows * zoom))
+    if not contents:
+        return side, side
+    rows, columns = next(iter(contents[-1].values())).shape
+    stretch = min(max(sqrt(columns / rows), 1 / _LONGEST_SIDE), _LONGEST_SIDE)
+    return round(side * stretch), round(side / stretch)
+
+
+def require_within_budget(values: Values) -> None:
+    """A recipe's arrays may unpack to what its own grid could use, or to one byte for each of the
+    cells that any grid may have."""
+    events = values.get("events")
+    loaded = (
+        (one.get("arrays") for one in events if isinstance(one, dict))
+        if isinstance(events, list)
+        else ()
+    )
+    tables = [*values.values(), *(packed_arrays(one) for one in loaded if isinstance(one, dict))]
+    arrays = (array for table in tables if isinstance(table, dict) for array in table.values())
+    total = sum(array.nbytes for array in arrays if isinstance(array, Packed | np.ndarray))
+    if total > MAX_CELLS:
+        own = Options(**only(values, ("size", "zoom")))
+        cells = own.size[0] * own.size[1] / (own.zoom or 1) ** 2 if own.size else 0
+        if total > 12 * min(cells, MAX_CELLS):
+            raise InputError(
+                f"The recipe's arrays come to {total / 1e6:.0f} MB, past the limit for its size."
+            )

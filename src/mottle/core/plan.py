@@ -1,0 +1,189 @@
+"""Turn a request into a job: a complete, valid recipe, and perhaps a state to go on from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import prod
+from pathlib import Path
+
+from mottle.base.errors import InputError
+from mottle.base.limits import MAX_CELLS, MAX_RECIPE_BYTES, MAX_ZOOM, MIN_ZOOM
+from mottle.base.memory import bytes_needed, require_memory
+from mottle.base.parameters import Values, details, only
+from mottle.base.units import within_limits
+from mottle.compute import spectrum
+from mottle.core.abilities import Measurable
+from mottle.core.domain import FIGURE, Domain, grid_shape
+from mottle.core.events import Event
+from mottle.core.inputs import is_lettering, natural_size, on_grid
+from mottle.core.options import Options, Setup, fresh_seed
+from mottle.core.recipe import Recipe
+from mottle.core.registry import family_of, require_own_name
+from mottle.core.request import Choices, Request, with_implied
+from mottle.core.states import checked_state, first_state
+from mottle.core.stepper import State
+from mottle.core.system import System
+from mottle.formats.reading.arrays import read_npz
+
+DomainCheck = Callable[[Domain], None]
+
+_DEFAULT_SIDE = 512
+_TRIAL_SHAPE = (384, 384)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A recipe to run, the files it came from, and the state after `done` steps if saved."""
+
+    recipe: Recipe
+    sources: tuple[Path, ...] = ()
+    state: State | None = None
+    done: int = 0
+    until_rest: bool = False
+
+
+def plan(request: Request, check: DomainCheck | None = None) -> Job:
+    """Validate a request and decide all that it leaves open. `check` may set a lower limit."""
+    require_own_name(request.kind)
+    request = request.with_pattern_file()
+    has_steps = "steps" not in family_of(request.kind).without_options
+    if request.path and request.path.suffix.lower() == ".npz" and has_steps:
+        job = _resumed(request, request.path)
+    else:
+        job = _afresh(request, check)
+    return replace(job, sources=request.sources())
+
+
+def memory_for(system: System, domain: Domain) -> float:
+    """About the most bytes that a run takes."""
+    return bytes_needed(system.forecast(domain, 0).bytes_per_cell, prod(domain.shape), domain.size)
+
+
+def change_of(system: System, request: Request, domain: Domain, step: int) -> Event:
+    """The event that gives a running system the parameters among a request's flags."""
+    fields = request.kind.model_fields
+    later = system.changed(**only(with_implied(request.kind, request.flags), fields)).fitted(domain)
+    too_late = {name: "once a run has begun" for name in fields if details(fields[name]).start_only}
+    request.warn_of({**later.forecast(domain, step).idle, **too_late})
+    before, after = system.model_dump(), later.model_dump()
+    return Event(step=step, parameters={k: v for k, v in after.items() if v != before[k]} or None)
+
+
+def _afresh(request: Request, check: DomainCheck | None = None) -> Job:
+    choices = request.merged()
+    setup = _set_up(choices, request)
+    system = choices.system.changed(**setup.parameters)
+    options, zoom = setup.options, _zoom(system, setup)
+    size = options.size or within_limits(natural_size(setup.inputs, zoom, _DEFAULT_SIDE))
+    seed = fresh_seed() if options.seed is None else options.seed
+    domain = Domain(grid_shape(size, zoom), seed, setup.inputs, zoom, size)
+    if check:
+        check(domain)
+    require_memory(memory_for(system, domain))
+    declared = request.kind.inputs
+    inputs = {k: on_grid(k, one, declared[k], domain.shape) for k, one in setup.inputs.items()}
+    domain = replace(domain, inputs=inputs)
+
+    asked = {**dict(system), "steps": options.steps}
+    system = _with_places_moved(system, request, domain).fitted(domain)
+    steps = system.default_steps(domain) if options.steps is None else options.steps
+    if steps is None and choices.events:
+        raise InputError("A recipe with events needs its steps.")
+    request.warn_of(system.forecast(domain, steps or 0).idle)
+    decided = {**dict(system), "steps": steps or 0}
+    chosen = {name for name in asked if asked[name] is None and decided[name] is not None}
+    recipe = Recipe(
+        system, size, zoom, steps or 0, seed, options.palette, inputs,
+        choices.events, choices.auto | chosen, request.export_options,
+    )  # fmt: skip
+    return Job(_checked(recipe), until_rest=steps is None)
+
+
+def _set_up(choices: Choices, request: Request) -> Setup:
+    """Read the inputs, and let the system fill in what suits it."""
+    inputs = request.read_inputs(choices.inputs, choices.reading)
+    setup = choices.system.setup(Setup(choices.options, inputs, choices.reading, {*request.flags}))
+    holds_font = any(request.kind.inputs[name].is_font for name in setup.inputs)
+    if not (holds_font or any(map(is_lettering, choices.inputs.values()))):
+        request.warn_of({"font": "without lettering"})
+    if not any(isinstance(content, dict) and FIGURE in content for content in inputs.values()):
+        request.warn_of({"inside": "without a picture as a mask or start"})
+    return setup
+
+
+def _zoom(system: System, setup: Setup) -> float:
+    options = setup.options
+    if options.feature_size is None:
+        return options.zoom or 1.0
+    if not isinstance(system, Measurable):
+        raise InputError(f"{system.name} has no wavelength for feature_size to set. Use zoom.")
+    trial = Domain(_TRIAL_SHAPE, 0, {k: v for k, v in setup.inputs.items() if isinstance(v, str)})
+    steps = system.default_steps(trial) if options.steps is None else options.steps
+    zoom = round(options.feature_size / spectrum.wavelength(system.trial_field(trial, steps)), 4)
+    if not MIN_ZOOM <= zoom <= MAX_ZOOM:
+        raise InputError(f"feature_size needs a zoom of {zoom}, past the limits. Change it.")
+    return zoom
+
+
+def _with_places_moved(system: System, request: Request, domain: Domain) -> System:
+    """A stored recipe's places are in pixels, so they move with a picture of another size."""
+    before = Options(**only(request.stored, ("size", "zoom")))
+    if not before.size or before.size == domain.size:
+        return system
+    scale = [new / old for new, old in zip(domain.size, before.size, strict=True)]
+    if before.zoom and grid_shape(before.size, before.zoom) == domain.shape:
+        # A little over, so that rounding cannot tip a place into the cell before its own.
+        scale = [domain.zoom / before.zoom * (1 + 1e-12)] * 2
+
+    def moved(place: object) -> object:
+        if not isinstance(place, tuple):
+            return place
+        if len(place) == 2 and isinstance(place[0], float):
+            return place[0] * scale[0], place[1] * scale[1]
+        return [moved(one) for one in place]
+
+    places: Values = {
+        name: moved(getattr(system, name))
+        for name, field in request.kind.model_fields.items()
+        if details(field).pixels and name not in request.flags
+    }
+    return system.changed(**places)
+
+
+def _checked(recipe: Recipe) -> Recipe:
+    """Raise now, and not after the run, if an event is invalid or the recipe too large."""
+    _ = recipe.last_system
+    contents = (value.values() for value in recipe.inputs.values() if isinstance(value, dict))
+    # Packing is slow, so try it only if base64's four bytes for three could pass the limit.
+    if 1.4 * sum(array.nbytes for arrays in contents for array in arrays) > MAX_RECIPE_BYTES:
+        _ = recipe.text
+    return recipe
+
+
+def _resumed(request: Request, path: Path) -> Job:
+    """With steps, go on from the saved state. Without, reuse it if the flags leave it valid."""
+    kind, flags = request.kind, request.flags
+    saved = _afresh(replace(request, flags={})).recipe
+    more, changes = Options(steps=flags.get("steps")).steps, only(flags, kind.model_fields)
+    others = only(flags, flags.keys() - {*changes, "steps"})
+    recipe = _afresh(replace(request, flags=others)).recipe
+    same_domain = (recipe.domain.shape, recipe.seed) == (saved.domain.shape, saved.seed)
+    same_domain &= not flags.keys() & kind.inputs.keys()
+    if more is None and (changes or not same_domain):
+        return _afresh(request)
+    if not same_domain:
+        raise InputError(
+            f"Going on from {path} keeps its grid, seed and inputs. "
+            "Leave out --steps to grow the changed recipe afresh."
+        )
+    events = tuple(event for event in recipe.events if event.step <= saved.steps)
+    if changes:
+        events += (change_of(saved.last_system, request, saved.domain, saved.steps),)
+    auto = saved.auto - {"steps"} if more else saved.auto
+    recipe = _checked(replace(recipe, steps=saved.steps + (more or 0), events=events, auto=auto))
+    room = int(memory_for(saved.system, saved.domain)) + MAX_CELLS + MAX_RECIPE_BYTES
+    try:
+        model = first_state(recipe.system, recipe.domain)
+        state = checked_state(recipe.system, read_npz(path, max_bytes=room), model)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Job(recipe, state=state, done=saved.steps)

@@ -1,0 +1,40 @@
+"""Named looks, which are the tables of a family's TOML file."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from mottle.base.errors import unknown
+from mottle.base.parameters import Values
+from mottle.core.registry import family_of
+from mottle.core.system import System
+
+
+@dataclass(frozen=True)
+class Preset:
+    """Values for parameters and shared options, and a line on what they grow."""
+
+    about: str
+    values: Values
+
+
+def presets_of(kind: type[System]) -> dict[str, Preset]:
+    """A system's presets by name."""
+    path = family_of(kind).presets
+    return _read(path) if path and path.is_file() else {}
+
+
+def preset_named(kind: type[System], name: object) -> Preset:
+    """The preset that a user calls `name`, in any letter case."""
+    presets = presets_of(kind)
+    key = "-".join(str(name).lower().replace("_", " ").split())
+    if key not in presets:
+        raise unknown("preset", str(name), presets, f"`mottle presets {kind.name}` lists them.")
+    return presets[key]
+
+
+@cache
+def _read(path: Path) -> dict[str, Preset]:
+    tables = tomllib.loads(path.read_text("utf-8"))
+    return {name: Preset(table.pop("about", ""), table) for name, table in tables.items()}

@@ -1,0 +1,76 @@
+"""What a file that is made for sharing keeps of a user's inputs."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from mottle.base.arrays import Arrays, Ink
+from mottle.base.errors import warn
+from mottle.core.domain import PICTURE, Input, Value
+from mottle.formats.recipe_text import Fingerprint
+
+_EDGE_BAND = 13
+_MOST_TONES = 0.1
+"""A shape with more of its pixels in grey than this is a photo."""
+
+
+def for_sharing(value: Value, declared: Input) -> Value | Fingerprint:
+    """A photo as a fingerprint, and a shape as no more than its silhouette."""
+    if isinstance(value, str) or (PICTURE not in value and declared.picture != "tone"):
+        return value
+    if declared.picture == "tone":
+        return fingerprint(_only_array(value))
+    ink = value[PICTURE]
+    # Lettering and version 1 recipes hold tones. Those count only if the ink is scaled again.
+    kept = _with_tones_at_edges(ink) if declared.rescaled else silhouette(ink)
+    if np.count_nonzero((kept > 0) & (kept < 255)) > _MOST_TONES * ink.size:
+        return fingerprint(ink)
+    return value if np.array_equal(kept, ink) else {PICTURE: kept}
+
+
+def warn_if_lost(name: str, shared: object, declared: Input) -> None:
+    """A version 1 photo that served as a shape cannot be read again in the same way."""
+    if isinstance(shared, Fingerprint) and declared.picture == "shape":
+        warn(
+            f"The {name} is a photo from a version 1 recipe, so it is left out and the new file "
+            "cannot regrow. Keep the old file, or add -o NAME.toml."
+        )
+
+
+def silhouette(ink: Ink) -> Ink:
+    """The ink as all or nothing."""
+    return (ink >= 128) * np.uint8(255)
+
+
+def fingerprint(array: NDArray[Any]) -> Fingerprint:
+    """Enough to know an array again."""
+    return Fingerprint(hashlib.sha256(np.ascontiguousarray(array).data).hexdigest(), array.shape)
+
+
+def matches(content: Arrays, known: Fingerprint) -> bool:
+    """Whether this is the input that a fingerprint was taken of, before it was fitted to a grid."""
+    array = _only_array(content)
+    if PICTURE in content:
+        array = np.asarray(
+            Image.fromarray(array).resize(
+                (known.shape[1], known.shape[0]), Image.Resampling.BICUBIC
+            )
+        )
+    return fingerprint(array) == known
+
+
+def _only_array(content: Arrays) -> NDArray[Any]:
+    return next(iter(content.values()))
+
+
+def _with_tones_at_edges(ink: Ink) -> Ink:
+    """All or nothing, except near the outline, where tones decide just where it runs."""
+    if np.array_equal(solid := silhouette(ink), ink):
+        return ink
+    from scipy import ndimage
+
+    lowest, highest = (f(ink, _EDGE_BAND) for f in (ndimage.minimum_filter, ndimage.maximum_filter))
+    return np.where((lowest < 156) & (highest > 99), ink, solid)

@@ -1,0 +1,117 @@
+"""Everything needed to grow a pattern again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from mottle.base.parameters import Values, only
+from mottle.core.abilities import WritesFile
+from mottle.core.domain import Domain, Value, grid_shape
+from mottle.core.events import Event
+from mottle.core.inputs import require_within_budget
+from mottle.core.privacy import for_sharing, warn_if_lost
+from mottle.core.registry import all_systems, family_of
+from mottle.core.system import System
+from mottle.formats import recipe_text
+from mottle.formats.artwork import Forecast
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """A run with every value decided. It names no file. `mottle.grow(recipe)` grows it again.
+
+    Attributes:
+        system: The system, with the parameters that the run starts with.
+        size: The picture's width and height in pixels.
+        zoom: Pixels per cell.
+        inputs: The start, mask and so on, each as a built-in name or as arrays.
+        events: What was changed on the way, in order.
+        auto: The names of the values that Mottle chose, and chooses again if the run is changed.
+        export_options: The options that its file was saved with, which saving again starts from.
+    """
+
+    system: System
+    size: tuple[int, int]
+    zoom: float
+    steps: int
+    seed: int
+    palette: str
+    inputs: Mapping[str, Value]
+    events: tuple[Event, ...] = ()
+    auto: frozenset[str] = frozenset()
+    export_options: Values = field(default_factory=dict)
+
+    @cached_property
+    def domain(self) -> Domain:
+        """Where the system runs."""
+        return Domain(
+            grid_shape(self.size, self.zoom), self.seed, self.inputs, self.zoom, self.size
+        )
+
+    @cached_property
+    def last_system(self) -> System:
+        """The system as the events leave it."""
+        system = self.system
+        for event in self.events:
+            system = event.system_after(system) if event.step <= self.steps else system
+        return system
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        """What writers can know before the run."""
+        system = self.last_system
+        forecast = system.forecast(self.domain, self.steps)
+        obstacles: dict[str, str | None] = {
+            kind.written_suffix(): f"{kind.written_suffix()} is for `mottle {name}`"
+            for name, kind in all_systems().items()
+            if issubclass(kind, WritesFile)
+        }
+        if isinstance(system, WritesFile):
+            obstacles[system.written_suffix()] = None
+        return replace(
+            forecast,
+            own_formats=obstacles | dict(forecast.own_formats),
+            leaves_out_inputs=any(one is not self.inputs[k] for k, one in self._shared.items()),
+        )
+
+    def values(self) -> Values:
+        """The recipe under the names that flags and keyword arguments use."""
+        values = {
+            "system": self.system.name,
+            **self.system.model_dump(),
+            "size": f"{self.size[0]}x{self.size[1]}",
+            "zoom": self.zoom,
+            "steps": self.steps,
+            "seed": self.seed,
+            "palette": self.palette,
+        }
+        values = only(values, values.keys() - {*family_of(type(self.system)).without_options})
+        return values | {
+            "auto": only(values, self.auto) or None,
+            **self.inputs,
+            "events": [event.model_dump() for event in self.events] or None,
+        }
+
+    @cached_property
+    def text(self) -> str:
+        """The recipe as TOML."""
+        return _readable_text(self.values())
+
+    @cached_property
+    def shared_text(self) -> str:
+        """The same without the user's photos."""
+        for name, shared in self._shared.items():
+            warn_if_lost(name, shared, self.system.inputs[name])
+        return _readable_text(self.values() | self._shared)
+
+    @cached_property
+    def _shared(self) -> dict[str, Any]:
+        return {
+            name: for_sharing(one, self.system.inputs[name]) for name, one in self.inputs.items()
+        }
+
+
+def _readable_text(values: Values) -> str:
+    require_within_budget(values)
+    return recipe_text.dumps(values)

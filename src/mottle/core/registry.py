@@ -1,0 +1,66 @@
+"""Find systems: each folder of `mottle.systems`, and any subclass of System that a user defines."""
+
+import inspect
+import pkgutil
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from mottle.base.errors import InputError, unknown
+from mottle.core.abilities import HasFileFormat
+from mottle.core.family import Family
+from mottle.core.system import DEFINED, System
+
+_PACKAGE = "mottle.systems"
+
+
+@cache
+def families() -> tuple[Family, ...]:
+    """The families that ship with Mottle, in order."""
+    folders = pkgutil.iter_modules(import_module(_PACKAGE).__path__)
+    found = (import_module(f"{_PACKAGE}.{folder.name}").FAMILY for folder in folders)
+    return tuple(sorted(found, key=lambda family: family.order))
+
+
+def family_of(kind: type[System]) -> Family:
+    """A system's family. One that stands alone has its presets in a TOML file beside its module."""
+    for family in families():
+        if issubclass(kind, family.system):
+            return family
+    source = getattr(inspect.getmodule(kind), "__file__", None)
+    return Family(kind, Path(source).with_suffix(".toml") if source else None)
+
+
+def all_systems() -> dict[str, type[System]]:
+    """Every system by name. Of a user's that share a name, the newest counts."""
+    shipped = {family.system.name: family.system for family in families()}
+    others = (kind for kind in DEFINED if not inspect.isabstract(kind))
+    return shipped | {kind.name: kind for kind in others if kind.name not in shipped}
+
+
+def system_named(name: object) -> type[System]:
+    """The system that a command or recipe calls `name`."""
+    key, known = str(name).strip().lower().replace("_", "-"), all_systems()
+    if key not in known:
+        way_out = f"Use {', '.join(known)}, or run the script that defines it."
+        raise unknown("system", str(name), known, way_out)
+    return known[key]
+
+
+def require_own_name(kind: type[System]) -> None:
+    """Refuse a user's system whose recipes would regrow as one of Mottle's."""
+    if any(one.system.name == kind.name and one.system is not kind for one in families()):
+        raise InputError(f"Mottle has a system called {kind.name}. Give yours another `name`.")
+
+
+def reader_of(path: Path) -> type[System] | None:
+    """The system that reads files with this suffix."""
+    for kind in all_systems().values():
+        if reads(kind, path):
+            return kind
+    return None
+
+
+def reads(kind: type[System], path: Path) -> bool:
+    """Whether a path has the suffix of one of a system's own formats."""
+    return issubclass(kind, HasFileFormat) and path.suffix.lower() in kind.suffixes()

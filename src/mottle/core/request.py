@@ -1,0 +1,247 @@
+"""What a user asks for, and the one place where it is merged: preset < recipe file < flags."""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from mottle.base.errors import InputError, brief, unknown, warn
+from mottle.base.parameters import Values, details, flag_for, only
+from mottle.core.abilities import HasEntries, HasFileFormat
+from mottle.core.domain import Value
+from mottle.core.events import Event, events_from
+from mottle.core.inputs import NONE, TEXT, gather, names_a_file, require_within_budget
+from mottle.core.options import Options, Reading
+from mottle.core.presets import preset_named
+from mottle.core.privacy import matches
+from mottle.core.registry import family_of, reads
+from mottle.core.system import System
+from mottle.formats.recipe_text import EXPORT_TABLE, Fingerprint
+
+
+@dataclass(frozen=True)
+class Choices:
+    """A request once it is merged and validated. What the user left open is still open."""
+
+    system: System
+    options: Options
+    reading: Reading
+    inputs: Values
+    """As they were given, with no file read yet."""
+    events: tuple[Event, ...]
+    auto: frozenset[str]
+    """The values in a stored recipe that Mottle chose, and that no one has set since."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """Values for a system, in layers.
+
+    Attributes:
+        flags: What the user gave as flags or keyword arguments. Only these may name files.
+        stored: The values of a recipe or pattern file.
+        fallback: What a front end prefers to the usual defaults, such as a smaller size.
+        files: The files that `stored` came from, with the recipe's first.
+        passive: Flags that the user did not choose one by one, and so is not warned of.
+    """
+
+    kind: type[System]
+    flags: Values = field(default_factory=dict)
+    stored: Values = field(default_factory=dict)
+    fallback: Values = field(default_factory=dict)
+    files: tuple[Path, ...] = ()
+    passive: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        for layer in ("flags", "stored"):
+            values = {name: one for name, one in getattr(self, layer).items() if one is not None}
+            if "text" in values and "mask" in self.kind.inputs:
+                if "mask" in values:
+                    raise InputError("Give mask or text, not both.")
+                values["mask"] = f"{TEXT}{values.pop('text')}"
+            object.__setattr__(self, layer, values)
+
+    @property
+    def path(self) -> Path | None:
+        """The recipe's file."""
+        return next(iter(self.files), None)
+
+    @property
+    def preset_name(self) -> object:
+        """The preset that is named, or else the one that an input calls for, or None."""
+        given = only(self.kind.inputs, () if self.stored else self.flags)
+        implied = next((one.preset for one in given.values() if one.preset), None)
+        return self.flags.get("preset", self.stored.get("preset", implied))
+
+    @property
+    def export_options(self) -> Values:
+        """The options that the recipe's file was saved with."""
+        table = dict(self.stored.get(EXPORT_TABLE, {}))
+        return only(table, table.keys() - ({"size"} & self.flags.keys()))
+
+    @property
+    def fingerprints(self) -> dict[str, Fingerprint]:
+        """The inputs that the recipe's file left out."""
+        return {name: one for name, one in self.stored.items() if isinstance(one, Fingerprint)}
+
+    def sources(self) -> tuple[Path, ...]:
+        """The files that the request reads, which no output may replace."""
+        named = [
+            value
+            for name, value in self.flags.items()
+            if name in self.kind.inputs and names_a_file(value, self.kind.inputs[name])
+        ]
+        font = Reading(font=self.flags.get("font")).font
+        return tuple(Path(path).absolute() for path in (*self.files, font, *named) if path)
+
+    def with_flags(self, changes: Values) -> "Request":
+        """The request with further flags, which replace earlier ones. None removes a value."""
+        gone = self._replaced_by(Request(self.kind, changes).flags) | changes.keys()
+        removed = {name for name, value in changes.items() if value is None}
+        return replace(
+            self,
+            flags=only(self.flags, self.flags.keys() - gone) | changes,
+            stored=only(self.stored, self.stored.keys() - removed),
+        )
+
+    def with_pattern_file(self) -> "Request":
+        """A start in the system's own format brings its rule along, so it becomes a layer."""
+        start = self.flags.get("start")
+        if not (isinstance(start, str | os.PathLike) and reads(self.kind, Path(start))):
+            return self
+        opened = pattern_file(self.kind, Path(start), self.flags | {"start": None})
+        stored, files = self.stored | opened.stored, (*opened.files, *self.files)
+        return replace(self, flags=opened.flags, stored=stored, files=files)
+
+    def with_inputs_read(self) -> "Request":
+        """The request with each input's content in place of its file or lettering."""
+        reading = Reading(**only(self.flags, Reading.model_fields))
+        content = self.read_inputs(only(self.flags, self.kind.inputs), reading)
+        read = {name: content.get(name, NONE) for name in self.flags.keys() & self.kind.inputs}
+        passive = self.passive | Reading.model_fields.keys()
+        return replace(self, flags=self.flags | read | reading.given(), passive=passive)
+
+    def merged(self) -> Choices:
+        """Lay each layer over the last, and validate the outcome."""
+        stored = only(self.stored, self.stored.keys() - {EXPORT_TABLE})
+        try:
+            self._require_known(stored)
+            self.require_no_file(stored)
+            require_within_budget(stored)
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}" if self.path else error) from None
+        self._require_known(self.flags)
+        for name in self.flags.keys() & self.kind.inputs:
+            if self.kind.inputs[name].is_font:
+                raise InputError(f"Give font, not {name}, which only a recipe holds.")
+        flags, preset = with_implied(self.kind, self.flags), self._preset()
+        values: Values = {}
+        for layer in (self.fallback, preset, stored, flags):
+            values = only(values, values.keys() - self._replaced_by(layer)) | layer
+        auto = _untouched(values, flags)
+        if self._changes_the_run():
+            values = only(values, values.keys() - auto)
+        return Choices(
+            self.kind(**only(values, self.kind.model_fields)),
+            Options(**only(values, Options.model_fields)),
+            Reading(**only(values, Reading.model_fields)),
+            only(values, self.kind.inputs),
+            events_from(values.get("events", []), overridden=flags),
+            auto,
+        )
+
+    def read_inputs(self, given: Values, reading: Reading) -> dict[str, Value]:
+        """The content of each input."""
+        if missing := [name for name, one in given.items() if isinstance(one, Fingerprint)]:
+            raise InputError(
+                f"{self.path or 'The recipe'} holds only a fingerprint of the picture that it grew "
+                f"from. Give that again, with {' '.join(f'--{name} FILE' for name in missing)}."
+            )
+        found = {}
+        for name, declared in self.kind.inputs.items():
+            if name in given and (content := gather(name, given[name], declared, reading)):
+                found[name], known = content, self.fingerprints.get(name)
+                if known and isinstance(content, dict) and not matches(content, known):
+                    warn(f"This {name} is not the one that {self.path} grew from.")
+        return found
+
+    def warn_of(self, idle: Mapping[str, str]) -> None:
+        """Name each flag that is among the options with no effect, which come with the reason."""
+        for name in sorted(idle.keys() & self.flags.keys() - self.passive):
+            flag = flag_for(name, self.kind.model_fields.get(name))
+            warn(f"{flag} has no effect {idle[name]}.")
+
+    def require_no_file(self, values: Values) -> None:
+        """Recipes and web pages come from strangers, so they may not make Mottle open a file."""
+        inputs = self.kind.inputs
+        for name, value in values.items():
+            if name == "font" or (name in inputs and names_a_file(value, inputs[name])):
+                way_out = f"A recipe cannot name a file; pass it with --{name}."
+                if name in inputs and not Path(value).suffix:
+                    raise unknown(name, value, inputs[name].names, way_out)
+                raise InputError(f"{name} is {brief(value)}. {way_out}")
+
+    def _require_known(self, layer: Values) -> None:
+        shared = Options.model_fields.keys() - {*family_of(self.kind).without_options}
+        known = [*self.kind.model_fields, *self.kind.inputs, *shared, *Reading.model_fields]
+        known += ["preset", "events", "auto"]
+        for name in layer:
+            if name not in known:
+                raise unknown("option", name, known, "The command's --help lists the options.")
+        for one, other in self._rivals():
+            if one in layer and other in layer:
+                raise InputError(f"Give {one} or {other}, not both.")
+
+    def _rivals(self) -> list[tuple[str, str]]:
+        """Pairs of names that set the same thing."""
+        fields = Options.model_fields | self.kind.model_fields
+        return [(other, name) for name, one in fields.items() for other in details(one).replaces]
+
+    def _replaced_by(self, names: Collection[str]) -> set[str]:
+        """The names that a layer with these ones hides in the layers below."""
+        return {*names, *(name for pair in self._rivals() if {*pair} & {*names} for name in pair)}
+
+    def _preset(self) -> Values:
+        if self.preset_name is None:
+            return {}
+        values = preset_named(self.kind, self.preset_name).values
+        if values.keys() <= self._replaced_by([*self.stored, *self.flags]):
+            by = self.path or "the other options"
+            self.warn_of({"preset": f"as all its values are replaced by {by}"})
+        return values
+
+    def _changes_the_run(self) -> bool:
+        """Whether any flag does more than restyle the picture, or bring back a photo."""
+        fields = Options.model_fields | self.kind.model_fields
+        return any(
+            not (name in fields and details(fields[name]).shows_in)
+            for name in self.flags.keys() - self.fingerprints.keys()
+        )
+
+
+def pattern_file(kind: type[System], path: Path, flags: Values) -> Request:
+    """A file in a system's own format, whether or not it also carries a recipe."""
+    assert issubclass(kind, HasFileFormat)
+    if flags.get("entry") is not None and not issubclass(kind, HasEntries):
+        raise InputError(f"{path} holds one pattern. Leave out --entry.")
+    stored = kind.read(path, flags.get("entry"))
+    return Request(kind, flags | {"entry": None}, stored, files=(path,))
+
+
+def with_implied(kind: type[System], flags: Values) -> Values:
+    """The flags, and any others that they call for."""
+    for name in flags.keys() & kind.model_fields.keys():
+        if implies := details(kind.model_fields[name]).implies:
+            flags = implies(flags) | flags
+    return flags
+
+
+def _untouched(values: Values, flags: Values) -> frozenset[str]:
+    chosen = values.get("auto", {})
+    if not isinstance(chosen, dict):
+        raise InputError(f"auto should be a table; it is {brief(chosen)}.")
+    return frozenset(
+        name
+        for name in chosen.keys() & values.keys() - flags.keys()
+        if isinstance(values[name], int | float | str) and chosen[name] == values[name]
+    )

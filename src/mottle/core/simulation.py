@@ -1,0 +1,351 @@
+"""The one driver of every run: steps, events, going back, and progress."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy, deepcopy
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mottle.base.errors import InputError, unknown, warn
+from mottle.base.limits import MAX_STEPS
+from mottle.base.parameters import Parameters, only, parameter
+from mottle.core.abilities import Settling
+from mottle.core.checkpoints import Checkpoint, Checkpoints
+from mottle.core.events import Event, as_arrays
+from mottle.core.family import Progress
+from mottle.core.options import Options
+from mottle.core.pattern import Pattern
+from mottle.core.plan import Job, change_of, plan
+from mottle.core.recipe import Recipe
+from mottle.core.registry import family_of
+from mottle.core.request import Request
+from mottle.core.sources import Source, request_for
+from mottle.core.states import first_state
+from mottle.core.stepper import State, Stepper
+from mottle.core.stroke import Stroke
+from mottle.core.system import Machine, System
+
+_CHUNK_SECONDS = 0.1
+_LEAST_CHUNK = 16
+
+
+class History(Parameters):
+    """How much of its past a simulation keeps."""
+
+    checkpoint_bytes: int = parameter(
+        256_000_000, "The most memory for states that make going back quick.", ge=0
+    )
+
+
+class Simulation:
+    """A run that you step, change and look at. Its recipe records all that you do.
+
+    It takes what `grow` takes, and `checkpoint_bytes`. It stands at step 0, or at the step of a
+    saved `.npz`. Any `steps` option is where `run` and `frames` end.
+
+    >>> sim = Simulation(system, size=128, seed=1)
+    >>> sim.step(500)
+    >>> sim.paint((64, 64), radius=6)
+    >>> sim.step(500)
+    >>> sim.pattern().save("a.png")
+    """
+
+    def __init__(self, source: Source, /, **options: Any) -> None:
+        machine = Machine(**only(options, Machine.model_fields))
+        history = History(**only(options, History.model_fields))
+        own = {*Machine.model_fields, *History.model_fields}
+        self._progress: Progress | None = options.get("progress")
+        flags = only(options, options.keys() - own - {"progress"})
+        self._begin(plan(request_for(source, flags)), machine, history.checkpoint_bytes)
+
+    @classmethod
+    def of_job(
+        cls, job: Job, machine: Machine, progress: Progress | None = None, checkpoint_bytes: int = 0
+    ) -> Self:
+        """The simulation of a run that is already planned."""
+        simulation = cls.__new__(cls)
+        simulation._progress = progress
+        simulation._begin(job, machine, checkpoint_bytes)
+        return simulation
+
+    def _begin(self, job: Job, machine: Machine, checkpoint_bytes: int) -> None:
+        recipe = job.recipe
+        machine.require_device(recipe.system.name, recipe.system.devices)
+        self._job, self._machine = replace(job, state=None), machine
+        self._events, self._checkpoints = list(recipe.events), Checkpoints(checkpoint_bytes)
+        self._chunk, self._unkept_seconds = _LEAST_CHUNK, 0.0
+        self._rested_at: int | None = None
+        self._steps, self._applied, self._system = 0, 0, recipe.system
+        # Either may be None. If both are, the state must be rebuilt.
+        self._state: State | None = None
+        self._stepper: Stepper | None = None
+        if job.state is None:
+            self._go_to(0)
+            return
+        past = replace(recipe, steps=job.done)
+        self._steps, self._system, self._state = job.done, past.last_system, job.state
+        self._applied = sum(event.step <= job.done for event in recipe.events)
+        self._keep()
+
+    @property
+    def steps(self) -> int:
+        """How many steps have been taken."""
+        return self._steps
+
+    @property
+    def system(self) -> System:
+        """The system, with the parameters that it has now."""
+        return self._system
+
+    @property
+    def state(self) -> Mapping[str, NDArray[Any]]:
+        """The arrays by name. They are copies, which you may keep or change."""
+        return _Copies(self._snapshot())
+
+    @property
+    def recipe(self) -> Recipe:
+        """The recipe that leads to the present state."""
+        planned = self._job.recipe
+        events = tuple(self._events[: self._applied])
+        end = self._rested_at if self._job.until_rest else planned.steps
+        is_as_planned = self._steps == end and len(events) == len(planned.events)
+        auto = planned.auto if is_as_planned else planned.auto - {"steps"}
+        return replace(planned, steps=self._steps, events=events, auto=auto)
+
+    def step(self, steps: int = 1) -> None:
+        """Take some steps."""
+        self._go_to(self._steps + _count(steps))
+
+    def seek(self, step: int) -> None:
+        """Go back or forward to a step, which has the same bits as it had or will have.
+
+        Later events are kept, and happen again on the way forward, until you make a new one.
+        """
+        self._go_to(_count(step))
+
+    def set(self, **parameters: Any) -> None:
+        """Change parameters, or the palette, from this step on."""
+        kind = type(self._system)
+        for name in parameters.keys() - {*kind.model_fields, "palette"}:
+            raise unknown("parameter", name, kind.model_fields)
+        palette = Options(palette=parameters.get("palette", self._job.recipe.palette)).palette
+        event = change_of(
+            self._system, Request(kind, parameters), self._job.recipe.domain, self._steps
+        )
+        if event.parameters:
+            self.record(event)
+        if palette != self._job.recipe.palette:
+            self._job = replace(self._job, recipe=replace(self._job.recipe, palette=palette))
+
+    def paint(self, points: ArrayLike, radius: float = 4, erase: bool = False) -> None:
+        """Brush on one (x, y) point, or along a line of up to 256. Both are in cells."""
+        line = np.array(points, object, ndmin=2).tolist()
+        self.record(Event(step=self._steps, stroke=Stroke(points=line, radius=radius, erase=erase)))
+
+    def load(self, **arrays: ArrayLike) -> None:
+        """Replace some of the state's arrays. The recipe keeps a copy of each."""
+        self.record(Event(step=self._steps, arrays=as_arrays(arrays, self._snapshot())))
+
+    def record(self, event: Event) -> None:
+        """Make an event happen now, in place of any that were still to come."""
+        self._apply(event)
+        self._events[self._applied - 1 :] = [event]
+        self._checkpoints.forget_after(self._steps, self._applied - 1)
+
+    def frames(self, every: int = 1, until: int | None = None) -> Iterator[Pattern]:
+        """Step on, giving the pattern after every so many steps, and at the end.
+
+        The end is the step `until`, or else where `grow` would stop.
+        """
+        if not _count(every):
+            raise InputError("every should be at least 1.")
+        if until is None and self._job.until_rest:
+            while self._rested_at != self._steps and self._settle(_count(every)):
+                yield self.pattern()
+            return
+        end = self._job.recipe.steps if until is None else _count(until)
+        while self._steps < end:
+            self._go_to(min(self._steps + _count(every), end))
+            yield self.pattern()
+
+    def run(self) -> None:
+        """Go on to where `grow` would stop."""
+        if not self._job.until_rest:
+            self._go_to(max(self._steps, self._job.recipe.steps))
+        while self._job.until_rest and self._rested_at != self._steps:
+            self._settle(self._chunk)
+        self._state, self._stepper = self._snapshot(), None  # Free its buffers.
+
+    def pattern(self, *, copy: bool = True) -> Pattern:
+        """The present state, to look at or save. Later steps leave it alone.
+
+        With `copy=False` it shares its arrays with the simulation, so do not write to them.
+        """
+        state, kind = self._snapshot(), family_of(type(self._system)).pattern or Pattern
+        replay = partial(_replay, self._machine)
+        pattern: Pattern = kind(
+            self.recipe, deepcopy(state) if copy else state, replay, self._job.sources
+        )
+        return pattern
+
+    def fork(self) -> Self:
+        """A second simulation that stands where this one does, and goes its own way."""
+        self._snapshot()
+        twin = copy(self)
+        twin._stepper, twin._events = None, list(self._events)
+        twin._checkpoints = copy(self._checkpoints)
+        return twin
+
+    def __repr__(self) -> str:
+        return f"<Simulation {self._system.name}, seed {self._job.recipe.seed}, step {self._steps}>"
+
+    def _snapshot(self) -> State:
+        if self._state is None and self._stepper is None:
+            self._go_to(self._steps)
+        if self._state is None:
+            assert self._stepper
+            self._state = self._stepper.snapshot()
+        return self._state
+
+    def _go_to(self, stop: int) -> None:
+        """Take the steps up to `stop`, and the events up to and including it."""
+        is_lost = self._state is None and self._stepper is None
+        if is_lost or stop < self._steps or stop > self._steps + self._chunk:
+            self._jump_toward(stop, forced=is_lost or stop < self._steps)
+        events = self._events
+        while True:
+            while self._applied < len(events) and events[self._applied].step <= self._steps:
+                self._apply(events[self._applied])
+            if self._steps >= stop:
+                return
+            if self._progress:
+                self._progress(self._steps, stop)
+            end = min(stop, events[self._applied].step) if self._applied < len(events) else stop
+            with self._stepping() as stepper:
+                self._steps += stepper.advance(min(self._chunk, end - self._steps))
+
+    def _jump_toward(self, stop: int, forced: bool) -> None:
+        """Take up the best checkpoint, or if `forced` and there is none, the start."""
+        found = self._checkpoints.latest(stop)
+        if not found and forced:
+            recipe = self._job.recipe
+            found = Checkpoint(0, 0, recipe.system, first_state(recipe.system, recipe.domain))
+        if found and (forced or found.step > self._steps):
+            self._steps, self._applied, self._system = found.step, found.events, found.system
+            self._state, self._stepper = found.state, None
+
+    def _settle(self, most: int) -> int:
+        """Take up to so many steps, stopping at rest. Returns how many were taken."""
+        before = self._steps
+        if self._applied < len(self._events):  # It cannot be at rest with events still to come.
+            self._go_to(before + most)
+            return most
+        if self._progress:
+            self._progress(before, None)
+        with self._stepping() as stepper:
+            if not isinstance(stepper, Settling):
+                raise InputError(f"{self._system.name} never comes to rest. Give steps.")
+            taken = stepper.settle(most)
+            self._steps += most if taken is None else taken
+        self._rested_at = None if taken is None else self._steps
+        return self._steps - before
+
+    @contextmanager
+    def _stepping(self) -> Iterator[Stepper]:
+        """Lend the stepper. If it is interrupted, it is dropped, and the state is rebuilt later."""
+        stepper = self._stepper or self._system.stepper(self._snapshot(), self._machine)
+        self._stepper = self._state = None
+        before, began = self._steps, time.perf_counter()
+        yield stepper
+        self._stepper, seconds = stepper, time.perf_counter() - began
+        # Size the next chunk so that progress and Ctrl-C feel quick.
+        if seconds > _CHUNK_SECONDS:
+            self._chunk = max(_LEAST_CHUNK, self._chunk // 2)
+        elif self._steps - before == self._chunk:
+            self._chunk *= 2
+        self._unkept_seconds += seconds
+        if self._unkept_seconds > self._checkpoints.interval:
+            self._keep()
+
+    def _apply(self, event: Event) -> None:
+        system = event.system_after(self._system)
+        self._state = event.state_after(system, self._snapshot())
+        self._system, self._stepper, self._rested_at = system, None, None
+        self._applied += 1
+
+    def _keep(self) -> None:
+        self._unkept_seconds = 0
+        if self._checkpoints.budget:
+            now = Checkpoint(self._steps, self._applied, self._system, self._snapshot())
+            self._checkpoints.add(now)
+
+
+class _Copies(Mapping[str, NDArray[Any]]):
+    """A state whose arrays are copied when they are first read."""
+
+    def __init__(self, state: State) -> None:
+        self._state, self._copies = state, State()
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self._copies:
+            self._copies[name] = np.array(self._state[name])
+        return self._copies[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._state)
+
+    def __len__(self) -> int:
+        return len(self._state)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+def grow(source: Source, /, **options: Any) -> Pattern:
+    """Grow a pattern.
+
+    Args:
+        source: A system with its parameters, a system's name, a recipe, a file that
+            carries one, or a pattern file.
+        **options: The command line's flags with underscores, such as `size=(512, 256)`, `steps`,
+            `seed`, `preset`, `mask`, `palette`, `threads`, and any parameter of the system.
+            `progress` is called with the steps done and the total.
+
+    Raises:
+        InputError: An option or file is not valid.
+        RunError: The run blew up. One that merely died gives a MottleWarning.
+    """
+    pattern = _finished(Simulation(source, **{"checkpoint_bytes": 0} | options))
+    if pattern.note:
+        warn(pattern.note)
+    return pattern
+
+
+def grow_job(job: Job, machine: Machine, progress: Progress | None = None) -> Pattern:
+    """Grow a run that is already planned."""
+    return _finished(Simulation.of_job(job, machine, progress))
+
+
+def _finished(simulation: Simulation) -> Pattern:
+    simulation.run()
+    pattern = simulation.pattern(copy=False)
+    _ = pattern.report  # It raises if the run blew up, before anything can be written.
+    return pattern
+
+
+def _replay(machine: Machine, recipe: Recipe, stops: Iterable[int]) -> Iterator[Pattern]:
+    simulation = Simulation.of_job(Job(recipe), machine)
+    for stop in stops:
+        simulation.seek(stop)
+        yield simulation.pattern(copy=False)
+
+
+def _count(steps: Any) -> int:
+    """A number of steps. Validating in full would take longer than a small grid's step."""
+    is_plain = type(steps) is int and 0 <= steps <= MAX_STEPS
+    return steps if is_plain else Options(steps=steps).steps or 0

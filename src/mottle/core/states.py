@@ -1,0 +1,55 @@
+"""Make a run's first state, and check those that come from outside."""
+
+import numpy as np
+
+from mottle.base.errors import InputError, RunError
+from mottle.core.abilities import ChecksState
+from mottle.core.domain import MASK, Domain
+from mottle.core.stepper import MASK_KEY, State, clear_outside_mask
+from mottle.core.system import System
+
+
+def first_state(system: System, domain: Domain) -> State:
+    """The state at step 0. A system that keeps no mask as "inside" has it applied for it."""
+    state = system.start(domain)
+    is_left_to_us = system.inputs.get("mask") is MASK and "inside" not in state
+    if is_left_to_us and (inside := domain.inside()) is not None:
+        state[MASK_KEY] = inside
+        clear_outside_mask(state)
+    return state
+
+
+def checked_state(system: System, state: State, model: State) -> State:
+    """A state from a file or a user, in a form that the kernels can trust."""
+    return system.checked(state, model) if isinstance(system, ChecksState) else like(state, model)
+
+
+def like(state: State, model: State) -> State:
+    """The arrays that the model has, each checked to be finite and of its shape and type."""
+    for name, sound in model.items():
+        array, sound = state.get(name), np.asarray(sound)
+        if (
+            array is None
+            or np.shape(array) != sound.shape
+            or np.asarray(array).dtype != sound.dtype
+        ):
+            raise InputError(
+                f"The array {name!r} does not match the recipe, "
+                f"which needs {sound.dtype} of shape {sound.shape}."
+            )
+        if not _is_finite(array):
+            raise InputError(f"The array {name!r} holds values that are not finite.")
+    return {name: state[name] for name in model}
+
+
+def require_finite(state: State) -> None:
+    """Raise if the run blew up."""
+    for name, array in state.items():
+        if not _is_finite(array):
+            raise RunError(f"The run blew up: {name} is no longer finite. Try other parameters.")
+
+
+def _is_finite(array: object) -> bool:
+    values = np.asarray(array)
+    is_exact = values.dtype.kind not in "fc" or not values.size
+    return is_exact or bool(np.isfinite([values.min(), values.max()]).all())

@@ -1,0 +1,93 @@
+"""Films of a pattern growing."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import BinaryIO
+
+import numpy as np
+from PIL import Image
+
+from mottle.base.limits import MAX_HELD_PIXELS
+from mottle.formats.output import Output
+from mottle.formats.pictures import xmp
+from mottle.formats.recipe_text import tokens
+
+_GIF_BLOCK = 240
+"""A token of this much data fills one 255-byte block of a GIF comment, and so stays whole."""
+
+_BT709, _SRGB_TRANSFER, _LIMITED_RANGE = 1, 13, 1
+"""FFmpeg's numbers for colour tags. Frames are sRGB, which has the primaries of BT.709."""
+
+
+def _held_frames(output: Output) -> tuple[int, Iterator[Image.Image]]:
+    return output.artwork.frames(
+        output.options.frames, MAX_HELD_PIXELS // (output.size[0] * output.size[1])
+    )
+
+
+def _durations(count: int, fps: float, tick: int) -> list[int]:
+    """Whole ticks of milliseconds that keep the true rate on average."""
+    return list(
+        (np.diff(np.rint(np.arange(count + 1) * 1000 / fps / tick)) * tick).astype(int).tolist()
+    )
+
+
+def gif(output: Output, recipe: str, file: BinaryIO) -> None:
+    """A looping GIF. Each frame's colours are exact if it has no more than 256."""
+    count, frames = _held_frames(output)
+    indexed = (frame.quantize(256, _method(frame), dither=Image.Dither.NONE) for frame in frames)
+    next(indexed).save(
+        file,
+        "GIF",
+        save_all=True,
+        append_images=indexed,
+        duration=_durations(count, output.options.fps, 10),
+        loop=0,
+        optimize=False,
+        comment="".join(tokens(recipe, _GIF_BLOCK)),
+    )
+
+
+def _method(frame: Image.Image) -> Image.Quantize:
+    return Image.Quantize.MAXCOVERAGE if frame.getcolors(256) else Image.Quantize.FASTOCTREE
+
+
+def webp(output: Output, recipe: str, file: BinaryIO) -> None:
+    """A looping WebP."""
+    count, frames = _held_frames(output)
+    durations = _durations(count, output.options.fps, 1)
+    next(frames).save(
+        file,
+        "WEBP",
+        save_all=True,
+        append_images=frames,
+        duration=durations,
+        quality=88,
+        method=2,
+        xmp=xmp(recipe) if recipe else b"",
+    )
+
+
+def mp4(output: Output, recipe: str, file: BinaryIO) -> None:
+    """H.264, which needs even sides: an odd one gains a copy of its last row or column."""
+    import av
+
+    width, height = output.size
+    # Faststart moves the index to the front, for which FFmpeg must open the file by its name.
+    with av.open(f"file:{file.name}", "w", "mp4", {"movflags": "+faststart"}) as film:
+        if recipe:
+            film.metadata["comment"] = " ".join(tokens(recipe))
+        rate = Fraction(output.options.fps).limit_denominator(1001)
+        stream = film.add_stream("libx264", rate, {"crf": "18", "preset": "fast"})
+        stream.width, stream.height = width + width % 2, height + height % 2
+        stream.pix_fmt = "yuv420p"
+        codec = stream.codec_context
+        codec.color_primaries, codec.color_trc = _BT709, _SRGB_TRANSFER
+        codec.colorspace, codec.color_range = _BT709, _LIMITED_RANGE
+        for frame in output.artwork.frames(output.options.frames, 10**6)[1]:
+            even = np.pad(np.asarray(frame), ((0, height % 2), (0, width % 2), (0, 0)), "edge")
+            converted = av.VideoFrame.from_ndarray(even, "rgb24").reformat(
+                format="yuv420p", dst_colorspace=_BT709, dst_color_range=_LIMITED_RANGE
+            )
+            film.mux(stream.encode(converted))
+        film.mux(stream.encode())

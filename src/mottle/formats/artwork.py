@@ -1,0 +1,146 @@
+"""What a writer may ask of the thing that it writes."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from math import prod
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from mottle.base.arrays import Doubles, Floats
+from mottle.base.limits import MAX_TILES
+from mottle.compute.resample import Look
+from mottle.formats.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What is known of a result before it is grown.
+
+    Attributes:
+        size: The picture's width and height in pixels.
+        shape: The rows and columns of its main array, if they are known.
+        bytes_per_cell: About the most memory that the run and its picture take.
+        idle: The options that have no effect on this run, each with words that say when.
+        two_tone: Whether its outline is the same at any threshold.
+        joins_sideways: Whether its left and right edges meet.
+        pixel_mm: A pixel's real size, if it has one.
+        thickness: How far a solid of it stands out by default, in pixels, if that is its own.
+        pages: More than 1 for a book.
+        cannot_be_bridged: Why `one_piece` would spoil it, if it would.
+        own_formats: The suffixes of systems' own formats, each with why this result cannot be
+            written in it, or None if it can.
+        leaves_out_inputs: Whether a file for sharing holds less than the whole recipe.
+    """
+
+    size: tuple[int, int]
+    shape: tuple[int, ...] | None
+    look: Look
+    bytes_per_cell: float = 16
+    idle: Mapping[str, str] = field(default_factory=dict)
+    two_tone: bool = False
+    joins_sideways: bool = True
+    pixel_mm: float | None = None
+    thickness: float | None = None
+    pages: int = 1
+    cannot_be_bridged: str | None = None
+    own_formats: Mapping[str, str | None] = field(default_factory=dict)
+    leaves_out_inputs: bool = False
+
+    @property
+    def frames(self) -> int:
+        """The most that a film has, unless the user says."""
+        return 301 if self.look == "cells" else 100
+
+    def resized(self, size: tuple[int, int]) -> "Forecast":
+        """For the same picture with other pixels. Real sizes stay as they are."""
+        scale = size[0] / self.size[0]
+        pixel_mm, thickness = (
+            self.pixel_mm and self.pixel_mm / scale,
+            self.thickness and self.thickness * scale,
+        )
+        return replace(self, size=size, pixel_mm=pixel_mm, thickness=thickness)
+
+
+@dataclass(frozen=True)
+class TileMap:
+    """0 is floor. Start and goal are (column, row), if there are any."""
+
+    tiles: NDArray[np.uint8]
+    ends: tuple[tuple[int, int], ...] = ()
+
+
+def tile_size(shape: tuple[int, ...], columns: int | None) -> tuple[int, int]:
+    """The width and height of a game map of a grid."""
+    columns = columns or shape[1]
+    return columns, max(1, round(columns * shape[0] / shape[1]))
+
+
+def tiles_refusal(shape: tuple[int, ...], columns: int | None, has_cells: bool) -> str | None:
+    """Why that map cannot be made, if it cannot."""
+    if has_cells and columns not in (None, shape[1]):
+        return "an automaton's tiles are its cells. Set --size and --zoom, not --tiles"
+    if prod(tile_size(shape, columns)) > MAX_TILES:
+        way_out = "a smaller --size" if has_cells else "--tiles"
+        return f"a game map is limited to the area of 4096x4096 tiles. Use {way_out}"
+    return None
+
+
+class Artwork(Protocol):
+    """A finished result. Shapes and points are in the picture's pixels."""
+
+    @property
+    def forecast(self) -> Forecast:
+        """Its size and kind."""
+
+    @property
+    def array(self) -> NDArray[Any]:
+        """The grid's main array."""
+
+    @property
+    def state(self) -> dict[str, NDArray[Any]]:
+        """Every array worth saving."""
+
+    @property
+    def wraps(self) -> bool:
+        """Whether the picture tiles."""
+
+    @property
+    def level(self) -> float:
+        """The threshold that suits it."""
+
+    @property
+    def route(self) -> Doubles | None:
+        """A line that must stay open."""
+
+    def resized(self, size: tuple[int, int]) -> "Artwork":
+        """The same picture with other pixels."""
+
+    def recipe_text(self, whole: bool) -> str:
+        """The recipe as TOML: whole, or without the user's photos."""
+
+    def figures_with(self, shape: Any) -> dict[str, Any]:
+        """The figures that change once its shape is fitted to a machine."""
+
+    def image(self) -> Image.Image:
+        """The picture."""
+
+    def heights(self, size: tuple[int, int]) -> Iterator[tuple[slice, Floats]]:
+        """The field at any size, in strips of rows."""
+
+    def shape(self, threshold: float) -> Any:
+        """Where the field is above a level, as Shapely polygons."""
+
+    def sheets(self) -> Iterable[Sheet]:
+        """Vector pages. The first layer is where the shape goes."""
+
+    def frames(self, count: int | None, most: int) -> tuple[int, Iterator[Image.Image]]:
+        """Pictures of the growth, and how many. Without a count, as many as suit, up to `most`."""
+
+    def tile_map(self, threshold: float, columns: int | None) -> TileMap:
+        """The result as a game level."""
+
+    def own_text(self, comments: list[str]) -> str:
+        """The result in its own format."""

@@ -1,0 +1,49 @@
+"""DXF in millimetres, with y up. It is always lines, since cutters follow lines."""
+
+import io
+from typing import BinaryIO
+
+import ezdxf.filemanagement
+import numpy as np
+from ezdxf import units
+
+from mottle.formats.letter_outlines import label_shape
+from mottle.formats.output import Output
+from mottle.formats.paths import is_closed
+from mottle.formats.recipe_text import tokens
+from mottle.geometry.outline import rings
+
+
+def write(output: Output, recipe: str, file: BinaryIO) -> None:
+    """A polyline for each path. A title is outlines too, since a DXF cannot carry a font."""
+    document = ezdxf.filemanagement.new("R2010", units=units.MM)
+    for number, token in enumerate(tokens(recipe, 200)):
+        document.header.custom_vars.append(f"mottle{number}", token)
+    (sheet,), scale = output.artwork.sheets(), output.pixel_mm
+    space, height = document.modelspace(), sheet.size[1]
+    layers = {layer.name: layer.paths for layer in sheet.layers}
+    layers[sheet.layers[0].name] = output.paths
+    if sheet.labels:
+        layers["title"] = [ring for label in sheet.labels for ring in rings(label_shape(label))]
+    drawn = []
+    for name, paths in layers.items():
+        document.layers.add(name)
+        for path in paths:
+            drawn.append(points := ((path * [1, -1] + [0, height]) * scale).round(5))
+            line = space.add_lwpolyline([], close=is_closed(path), dxfattribs={"layer": name})
+            # All at once: adding points one by one copies the whole line each time.
+            line.lwpoints.extend(
+                [(x, y, 0, 0, 0) for x, y in points[: len(path) - line.closed].tolist()]
+            )
+    page = np.array([(0, 0), np.multiply(sheet.size, scale)])
+    everything = np.concatenate(drawn or [page])
+    low, high = everything.min(axis=0), everything.max(axis=0)
+    space.reset_extents((*low, 0), (*high, 0))
+    # ezdxf leaves the header's extents unset if a corner is the origin.
+    document.header["$EXTMIN"], document.header["$EXTMAX"] = (*low, 0), (*high, 0)
+    space.reset_limits(*page.tolist())
+    # A view has only a height, so this one suits any window that is no taller than it is wide.
+    document.set_modelspace_vport(1.05 * float(max(high - low)), ((low + high) / 2).tolist())
+    stream = io.StringIO()
+    document.write(stream)
+    file.write(stream.getvalue().encode())

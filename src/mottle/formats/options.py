@@ -1,0 +1,73 @@
+"""How a result is turned into files."""
+
+from typing import Literal
+
+from mottle.base.parameters import Parameters, parameter
+from mottle.base.units import Length, Size
+
+
+class ExportOptions(Parameters):
+    """The options of `save`. None of them changes what is grown."""
+
+    size: Size | None = parameter(
+        None,
+        "Redraw the same picture to fit in this many pixels.",
+        metavar="WxH",
+        flag="--save-size",
+    )
+    depth: Literal[8, 16] = parameter(8, "Bits in a PNG; 16 is the field in grey.")
+    maps: bool = parameter(False, "Also write NAME-height, NAME-normal and NAME-mask PNGs.")
+    normal: Literal["opengl", "directx"] = parameter("opengl", "Whether green points up or down.")
+    bump: float = parameter(1.0, "How steep the normal map is.", gt=0, le=100)
+
+    frames: int | None = parameter(None, "Frames in an animation.", ge=2, le=100_000)
+    fps: float = parameter(25.0, "Frames a second.", ge=0.1, le=240, metavar="RATE")
+
+    width: Length | None = parameter(
+        None,
+        "The picture's real width, such as 200mm, 20cm or 8in.",
+        ge=0.1,
+        le=100_000,
+        metavar="LENGTH",
+    )
+    threshold: float | None = parameter(
+        None, "The level of the field, from 0 to 1, at which outlines are drawn.", gt=0, lt=1
+    )
+    invert: bool = parameter(False, "Swap material and gaps, or high and low.")
+    style: Literal["fill", "outline", "centerline", "concentric"] = parameter(
+        "fill", "To print; to cut; to plot single lines; or to plot solid ink."
+    )
+    pen: Length = parameter(
+        0.3, "The width of stroked lines, in mm.", ge=0.001, le=100, metavar="LENGTH"
+    )
+    min_feature: Length | None = parameter(
+        None,
+        "Thicken material and fill gaps narrower than this.",
+        ge=0.01,
+        le=10_000,
+        metavar="LENGTH",
+    )
+    one_piece: bool = parameter(False, "Add a frame and bridges, so that nothing falls out.")
+
+    solid: Literal["extrude", "relief", "cylinder"] = parameter(
+        "extrude", "Raised outlines, a height map, or that round a tube."
+    )
+    thickness: Length | None = parameter(
+        None,
+        "How far the pattern stands out. Default: 2mm, or a puzzle's corridor width.",
+        ge=0.01,
+        le=10_000,
+        metavar="LENGTH",
+    )
+    base: Length = parameter(
+        2.0, "The plate or the tube's wall, in mm.", ge=0.01, le=10_000, metavar="LENGTH"
+    )
+
+    tiles: int | None = parameter(
+        None, "Columns in a game map. Default: the grid's.", ge=1, le=4096
+    )
+
+    recipe: bool = parameter(True, "Write the recipe into each file that has room for it.")
+    embed_inputs: bool = parameter(
+        False, "Put your photos in the recipe of every file, and not only of .toml and .npz."
+    )

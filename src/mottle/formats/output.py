@@ -1,0 +1,203 @@
+"""An artwork with export options applied. What several formats need is worked out once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from mottle.base.arrays import Floats, Points
+from mottle.base.errors import InputError, RunError
+from mottle.formats.artwork import Artwork, Forecast
+from mottle.formats.options import ExportOptions
+from mottle.formats.sheet import PIXEL_MM, Sheet, rasterise
+from mottle.render import texture
+
+_DEFAULT_WIDTH_MM = 100
+
+
+def pixel_mm_of(options: ExportOptions, forecast: Forecast) -> float:
+    """A pixel's size for formats that cannot do without one."""
+    if options.width or not forecast.pixel_mm:
+        return (options.width or _DEFAULT_WIDTH_MM) / forecast.size[0]
+    return forecast.pixel_mm
+
+
+@dataclass(frozen=True)
+class Output:
+    """`figures` gathers what was measured on the geometry that is written."""
+
+    artwork: Artwork
+    options: ExportOptions
+    figures: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The picture in pixels."""
+        return self.artwork.forecast.size
+
+    @property
+    def threshold(self) -> float:
+        """The level at which outlines are drawn."""
+        return self.options.threshold or self.artwork.level
+
+    @property
+    def real_pixel_mm(self) -> float | None:
+        """A pixel's size, if the user gave any real size."""
+        return self.pixel_mm if self.options.width or self.artwork.forecast.pixel_mm else None
+
+    @property
+    def pixel_mm(self) -> float:
+        """A pixel's size, or failing that, a default one."""
+        return pixel_mm_of(self.options, self.artwork.forecast)
+
+    @property
+    def is_fitted(self) -> bool:
+        """Whether the shape is changed to suit a machine."""
+        return bool(self.options.min_feature or self.options.one_piece)
+
+    def image(self) -> Image.Image:
+        """The picture, which shows any changes made to suit a machine."""
+        return rasterise(self.sheets[0]) if self.is_fitted else self.artwork.image()
+
+    def heights(self, size: tuple[int, int]) -> Floats:
+        """The field at some size."""
+        values = np.empty(size[::-1], np.float32)
+        for rows, strip in self._strips(size):
+            values[rows] = 1 - strip if self._flipped else strip
+        return values
+
+    @cached_property
+    def deep(self) -> texture.Heights:
+        """The field in 16 bits."""
+        heights = texture.sixteen_bit(self._strips(self.size), self.size)
+        return np.invert(heights, out=heights) if self._flipped else heights
+
+    @property
+    def height_level(self) -> float:
+        """The height that parts material from gaps."""
+        return 0.5 if self.is_fitted else 1 - self.threshold if self._flipped else self.threshold
+
+    @property
+    def _flipped(self) -> bool:
+        return self.options.invert and not self.is_fitted  # A fitted shape is inverted already.
+
+    def _strips(self, size: tuple[int, int]) -> Iterator[tuple[slice, Floats]]:
+        if not self.is_fitted:
+            return self.artwork.heights(size)
+        from mottle.geometry.outline import covered, moved, rings
+
+        return covered(rings(moved(self.shape, np.divide(size, self.size))), size)
+
+    @cached_property
+    def shape(self) -> Any:
+        """The material, in pixels."""
+        import shapely
+
+        shape, box = self.artwork.shape(self.threshold), shapely.box(0, 0, *self.size)
+        if self.options.invert:
+            shape = box.difference(_valid(shape))
+        if shape.is_empty:
+            raise RunError("The pattern is empty at this threshold, so there is nothing to draw.")
+        return self._fitted(_valid(shape), box) if self.is_fitted else shape
+
+    def _fitted(self, shape: Any, box: Any) -> Any:
+        import shapely
+
+        from mottle.geometry import fabrication
+        from mottle.geometry.outline import polygons
+
+        options, route = self.options, None if self.options.invert else self.artwork.route
+        line = None if route is None else shapely.LineString(route)
+        least = (options.min_feature or 0) / self.pixel_mm
+        if least and (shape := fabrication.without_specks(shape, least)).is_empty:
+            raise InputError("Every piece is smaller than min_feature. Use a larger --width.")
+        if options.one_piece:
+            frame, bridge = (
+                max(2 * least, 0.012 * min(self.size)),
+                1.12 * least or 0.006 * min(self.size),
+            )
+            clear = line and line.buffer(bridge)
+            shape, self.figures["bridges"] = fabrication.in_one_piece(
+                shape, box, frame, bridge, clear
+            )
+        if least:
+            shape = fabrication.sturdy(
+                shape, 1.02 * least, box
+            )  # A margin for sampling and rounding.
+        # Writers keep three decimals, so measure after that rounding.
+        shape = shapely.set_precision(shape, 0.001)
+        self.figures["pieces"] = len(polygons(shape))
+        if line and shape.intersects(line):
+            raise InputError(
+                "That would block the solution. Use a larger --width, or a smaller --min-feature."
+            )
+        if options.one_piece and self.figures["pieces"] != 1:
+            raise RunError("The pieces could not all be bridged. Try another --threshold.")
+        if least:
+            self._measure(shape, least, box)
+        if line:
+            self.figures.update(self.artwork.figures_with(shape))
+        return shape
+
+    def _measure(self, shape: Any, least: float, box: Any) -> None:
+        from mottle.geometry.fabrication import narrows
+
+        if shape.area > 0.97 * box.area:
+            raise InputError(
+                "min_feature fills in the whole pattern. Use a larger --width or --feature-size."
+            )
+        near, far = narrows(shape, least), narrows(shape, 1.25 * least)
+        if near.widths.size:
+            raise RunError("A feature is still finer than min_feature. Try another --threshold.")
+        for name, solid in (("thinnest_mm", True), ("narrowest_gap_mm", False)):
+            self.figures[name] = round((far.least(solid) or 1.25 * least) * self.pixel_mm, 3)
+        self.figures["min_feature_mm"] = self.options.min_feature
+
+    @cached_property
+    def paths(self) -> list[Points]:
+        """The outlines or centre lines, in an order that keeps the pen's travel short."""
+        from mottle.formats.paths import by_polygon
+        from mottle.geometry.outline import rings
+        from mottle.geometry.pen import centre_lines, concentric, in_travel_order
+
+        if self.options.style == "centerline":
+            return in_travel_order(centre_lines(self.shape, self.size))
+        if self.options.style == "concentric":
+            pen = self.options.pen / (self.real_pixel_mm or PIXEL_MM)
+            return in_travel_order(concentric(_valid(self.shape), pen))
+        groups = by_polygon(rings(self.shape))
+        # A part must not drop out before its holes are cut.
+        first = [ring for group in groups for ring in group[1:] or group]
+        return in_travel_order(first) + in_travel_order([group[0] for group in groups if group[1:]])
+
+    @cached_property
+    def sheets(self) -> list[Sheet]:
+        """The vector pages, in the style and at the size that were asked for."""
+        from mottle.geometry.outline import rings
+
+        pixel_mm = self.real_pixel_mm or PIXEL_MM
+        sheets = [replace(sheet, pixel_mm=pixel_mm) for sheet in self.artwork.sheets()]
+        if self.artwork.forecast.pages > 1:
+            return sheets
+        (sheet,) = sheets
+        first, *others = sheet.layers
+        if self.options.style == "fill":
+            return [replace(sheet, layers=[replace(first, paths=rings(self.shape)), *others])]
+        first = replace(first, paths=self.paths)
+        stroked = [
+            replace(one, colour=(0, 0, 0), pen=self.options.pen / pixel_mm)
+            if one.pen is None
+            else one
+            for one in (first, *others)
+        ]
+        return [replace(sheet, background=None, layers=stroked)]
+
+
+def _valid(shape: Any) -> Any:
+    """Cells that touch at a corner give rings that touch themselves."""
+    import shapely
+
+    return shapely.make_valid(shape, method="structure", keep_collapsed=False)

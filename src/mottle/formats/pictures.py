@@ -1,0 +1,140 @@
+"""Still pictures, and the maps of a material."""
+
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from PIL import Image
+from PIL.PngImagePlugin import PngImageFile, PngInfo
+
+from mottle.formats.output import Output
+from mottle.formats.recipe_text import EMBEDDED_KEY, tokens
+from mottle.render.texture import normal_map
+
+_SOFTWARE = "Mottle"
+_CHECKSUM_KEY, _FRAME_KEY = "mottle-checksum", "mottle-frame"
+
+
+def save_png(
+    picture: Image.Image,
+    recipe: str,
+    file: BinaryIO,
+    pixel_mm: float | None = None,
+    notes: Mapping[str, str] = {},
+) -> None:
+    """Write a PNG with the recipe, and any other notes, as text."""
+    chunks = PngInfo()
+    for key, text in {"Software": _SOFTWARE, **notes}.items():
+        chunks.add_text(key, text)
+    if recipe:  # Not zipped: Pillow refuses a PNG whose zipped text comes to more than 1 MB.
+        chunks.add_itxt(EMBEDDED_KEY, recipe)
+    picture.save(file, "PNG", pnginfo=chunks, compress_level=3, **_resolution(pixel_mm))
+
+
+def _save_unnamed(
+    picture: Image.Image, recipe: str, file: BinaryIO, notes: Mapping[str, str] = {}
+) -> None:
+    """Write a PNG that a later run may replace, with a checksum to show if it was painted over."""
+    save_png(picture, recipe, file, notes={_CHECKSUM_KEY: _checksum(picture), **notes})
+
+
+def _checksum(picture: Image.Image) -> str:
+    total = 0
+    for top in range(0, picture.height, 256):  # In strips, so as not to copy a large picture.
+        strip = picture.crop((0, top, picture.width, min(top + 256, picture.height)))
+        total = zlib.crc32(strip.tobytes(), total)
+    return f"{total:08x}"
+
+
+def _resolution(pixel_mm: float | None) -> dict[str, Any]:
+    return {"dpi": (25.4 / pixel_mm,) * 2} if pixel_mm else {}
+
+
+def is_output(path: Path, frame: int | None = None) -> bool:
+    """Whether Mottle wrote this PNG, as that frame if one is given, and it is unedited."""
+    try:
+        with PngImageFile(path) as picture:
+            text = picture.info
+            # Version 1 files have only the recipe.
+            if text.get("Software", EMBEDDED_KEY in text and _SOFTWARE) != _SOFTWARE:
+                return False
+            if frame is not None and text.get(_FRAME_KEY) != str(frame):
+                return False
+            return _CHECKSUM_KEY not in text or text[_CHECKSUM_KEY] == _checksum(picture)
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        return False
+
+
+def frame(frames: Iterator[tuple[int, Image.Image]], recipe: str, file: BinaryIO) -> None:
+    """The next frame of a film."""
+    number, picture = next(frames)
+    _save_unnamed(picture, recipe, file, {_FRAME_KEY: str(number)})
+
+
+def png(output: Output, recipe: str, file: BinaryIO) -> None:
+    """The picture, or at a depth of 16, the field."""
+    picture = Image.fromarray(output.deep) if output.options.depth == 16 else output.image()
+    save_png(picture, recipe, file, output.real_pixel_mm)
+
+
+def tiff(output: Output, recipe: str, file: BinaryIO) -> None:
+    """The field as 32-bit floats from 0 to 1."""
+    picture = Image.fromarray(output.heights(output.size))
+    picture.save(
+        file, "TIFF", description=" ".join(tokens(recipe)), **_resolution(output.real_pixel_mm)
+    )
+
+
+def jpeg(output: Output, recipe: str, file: BinaryIO) -> None:
+    """The picture, with the recipe spread over as many comments as it takes."""
+    comments = (
+        b"\xff\xfe" + (len(word) + 2).to_bytes(2) + word.encode() for word in tokens(recipe, 65_000)
+    )
+    output.image().save(
+        file,
+        "JPEG",
+        quality=95,
+        subsampling=0,
+        extra=b"".join(comments),
+        **_resolution(output.real_pixel_mm),
+    )
+
+
+def xmp(recipe: str) -> bytes:
+    """An XMP packet that holds the recipe."""
+    if not recipe:
+        return b""
+    return (
+        '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF '
+        'xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description rdf:about="" '
+        f'xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:source>{" ".join(tokens(recipe))}'
+        "</dc:source></rdf:Description></rdf:RDF></x:xmpmeta>"
+    ).encode()
+
+
+def webp(output: Output, recipe: str, file: BinaryIO) -> None:
+    """The picture, without loss, so that it tiles as the PNG does."""
+    output.image().save(file, "WEBP", lossless=True, quality=30, method=2, xmp=xmp(recipe))
+
+
+def height_map(output: Output, recipe: str, file: BinaryIO) -> None:
+    """The field in 16-bit grey."""
+    _save_unnamed(Image.fromarray(output.deep), recipe, file)
+
+
+def normals(output: Output, recipe: str, file: BinaryIO) -> None:
+    """The normal map."""
+    options = output.options
+    _save_unnamed(
+        normal_map(output.deep, output.artwork.wraps, options.bump, options.normal == "opengl"),
+        recipe,
+        file,
+    )
+
+
+def mask(output: Output, recipe: str, file: BinaryIO) -> None:
+    """White where the height is past the threshold."""
+    level = int(output.height_level * 65_535)
+    _save_unnamed(Image.fromarray((output.deep > level) * np.uint8(255)), recipe, file)

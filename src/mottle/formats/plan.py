@@ -1,0 +1,176 @@
+"""Write a result to files. The suffix picks the format."""
+
+import io
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic.fields import FieldInfo
+
+from mottle.base.errors import InputError, warn
+from mottle.base.extras import require_extra
+from mottle.base.memory import bytes_needed, require_memory
+from mottle.base.parameters import flag_for
+from mottle.formats import files, frames, pictures, recipe_text
+from mottle.formats.artwork import Artwork, Forecast
+from mottle.formats.options import ExportOptions
+from mottle.formats.output import Output
+from mottle.formats.table import FORMATS, FRAMES, NEEDS, Format, formats_for, heeded, refusal
+
+_MAPS = {"height": "pictures.height_map", "normal": "pictures.normals", "mask": "pictures.mask"}
+_NEVER_STORED = {"maps", "recipe", "embed_inputs"}
+"""Recipes come from strangers, so they may not add files or change what those give away."""
+
+
+@dataclass(frozen=True)
+class ExportPlan:
+    """The files that are wanted, checked as far as can be before anything is grown."""
+
+    formats: dict[Path, Format]
+    options: ExportOptions
+    sources: tuple[Path, ...]
+    forecast: Forecast
+
+    @classmethod
+    def checked(
+        cls,
+        names: Sequence[str | Path],
+        forecast: Forecast,
+        sources: Iterable[Path],
+        stored: Mapping[str, Any],
+        given: Mapping[str, Any],
+    ) -> "ExportPlan":
+        """Options that are `given` override those `stored` in a recipe."""
+        sources = tuple(sources)
+        kept = {name: value for name, value in stored.items() if name not in _NEVER_STORED}
+        options = ExportOptions(**kept | dict(given))
+        paths = files.check(names, [*FORMATS, *forecast.own_formats], sources)
+        if options.size:
+            forecast = forecast.resized(_fitted(forecast.size, options.size))
+            require_memory(bytes_needed(0, 0, forecast.size))
+        plan = cls(formats_for(paths, options, "frames" in given), options, sources, forecast)
+        for path, chosen in plan.formats.items():
+            if reason := refusal(path, chosen, options, forecast, given):
+                raise InputError(f"Cannot write {path}: {reason}.")
+            if chosen.extra:
+                require_extra(*chosen.extra)
+        plan._require_free_names(options.frames or forecast.frames)
+        plan.warn_of({name: name for name in given}, ExportOptions.model_fields)
+        if stored.get("maps") and "maps" not in given:
+            warn("A recipe cannot turn on --maps. Add that to write the maps too.")
+        if "width" in given and forecast.pixel_mm:
+            warn("--width scales the whole page, so its other real sizes no longer hold.")
+        return plan
+
+    def warn_of(self, needs: Mapping[str, str], fields: Mapping[str, FieldInfo]) -> None:
+        """Name the options that no file would show, each given with what it needs of a format."""
+        used = {
+            n for one in self.formats.values() for n in heeded(one, self.options, self.forecast)
+        }
+        for name in sorted(name for name, need in needs.items() if need not in used):
+            where = " or ".join(map(str, self.formats))
+            hint = f" It is for {NEEDS[name]}." if name in NEEDS else ""
+            warn(f"{flag_for(name, fields[name])} has no effect on {where}.{hint}")
+
+    def _beside(self, path: Path) -> dict[Path, Format]:
+        """The files that go with a path."""
+        chosen, parts = self.formats[path], {}
+        if path.suffix.lower() == ".tmj":
+            parts = {"tiles": "tiles.tile_set"}
+        elif self.options.maps and path == next(
+            (p for p, f in self.formats.items() if "maps" in f.uses), None
+        ):
+            parts = _MAPS
+        return {
+            path.with_name(f"{path.stem}-{name}.png"): Format(writer, chosen.uses)
+            for name, writer in parts.items()
+        }
+
+    def _require_free_names(self, count: int) -> None:
+        """A file that the user did not name may replace only an earlier output of Mottle's."""
+        named = [path for path, chosen in self.formats.items() if chosen is not FRAMES]
+        taken = {os.path.realpath(path): path for path in named}
+        for path, chosen in self.formats.items():
+            unnamed = [*self._beside(path)]
+            if chosen is FRAMES:
+                unnamed = [frames.numbered(path, number) for number in range(count)]
+            for extra in unnamed:
+                if (other := taken.setdefault(os.path.realpath(extra), path)) != path:
+                    raise InputError(f"{path} and {other} would both write {extra}. Rename one.")
+                if os.path.lexists(extra):
+                    files.check([extra], [".png"], self.sources)
+                    if not _replaceable(path)(extra):
+                        raise InputError(
+                            f"{path} would also replace {extra}, which is not as Mottle "
+                            "wrote it. Move that, or pick another name."
+                        )
+
+    def write(self, artwork: Artwork, instead: Mapping[Path, Artwork] = {}) -> dict[str, Any]:
+        """Write every file or none. Returns their names, and what was measured on the way."""
+        output, count = self._output(artwork), 0
+        writers: dict[Path, files.Writer] = {}
+        for path, chosen in self.formats.items():
+            own = self._output(instead[path]) if path in instead else output
+            if chosen is FRAMES:
+                count, images = own.artwork.frames(self.options.frames, 10**6)
+                writer = partial(pictures.frame, enumerate(images), self._recipe(own, path, chosen))
+                writers |= {frames.numbered(path, number): writer for number in range(count)}
+                continue
+            for name, each in ({path: chosen} | self._beside(path)).items():
+                named = {"tile_set": f"{path.stem}-tiles.png"} if each is FORMATS[".tmj"] else {}
+                writers[name] = partial(each.load(), own, self._recipe(own, name, each), **named)
+        self._require_free_names(count)  # Again, as the run may have taken hours.
+        files.write(writers)
+        for path in (path for path, chosen in self.formats.items() if chosen is FRAMES):
+            self._remove_later_frames(path, [*writers, *self.sources])
+        return output.figures | {"outputs": list(map(str, writers))}
+
+    def _output(self, artwork: Artwork) -> Output:
+        is_resized = self.forecast.size != artwork.forecast.size
+        return Output(artwork.resized(self.forecast.size) if is_resized else artwork, self.options)
+
+    def _recipe(self, output: Output, path: Path, chosen: Format) -> str:
+        """The recipe, and the options that this file depends on."""
+        if not self.options.recipe:
+            return ""
+        text = output.artwork.recipe_text(whole=chosen.private or self.options.embed_inputs)
+        kept = heeded(chosen, self.options, self.forecast) - _NEVER_STORED
+        if path.suffix.lower() == ".toml":
+            kept &= self.options.given().keys()
+        return recipe_text.with_export_options(text, self.options.model_dump(include=kept))
+
+    def _remove_later_frames(self, path: Path, kept: list[Path]) -> None:
+        """Remove what is left of a longer film, which would otherwise play on after this one."""
+        keep = set(map(os.path.realpath, kept))
+        later = {
+            n: one for n, one in frames.existing(path).items() if os.path.realpath(one) not in keep
+        }
+        files.remove([one for number, one in later.items() if pictures.is_output(one, number)])
+        if others := [str(one) for one in later.values() if one.exists()]:
+            more = f" to {others[-1]}" if others[1:] else ""
+            warn(f"Numbered like its frames, but no part of this film: {others[0]}{more}.")
+
+
+def _fitted(size: tuple[int, int], box: tuple[int, int]) -> tuple[int, int]:
+    """The largest size with these proportions that fits in a box."""
+    scale = min(box[0] / size[0], box[1] / size[1])
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _replaceable(path: Path) -> Callable[[Path], bool]:
+    """The test of whether a file that goes with this path may be written over."""
+    if path.suffix.lower() != ".tmj":
+        return pictures.is_output
+    from mottle.formats.tiles import is_tile_set
+
+    return is_tile_set
+
+
+def as_png(artwork: Artwork) -> bytes:
+    """The bytes of the picture's PNG file."""
+    file = io.BytesIO()
+    pictures.save_png(artwork.image(), artwork.recipe_text(whole=False), file)
+    return file.getvalue()

@@ -1,0 +1,203 @@
+"""Recipes as TOML: flat keys named as the flags are, with inputs' arrays packed in."""
+
+import base64
+import re
+import tomllib
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from math import prod
+from typing import Any
+
+import numpy as np
+import tomli_w
+from numpy.typing import NDArray
+
+from mottle.base.errors import InputError, brief
+from mottle.base.limits import MAX_CELLS, MAX_RECIPE_BYTES, MAX_RECIPE_ITEMS
+
+FORMAT_VERSION = 2
+EMBEDDED_KEY = "mottle-recipe"
+
+EXPORT_TABLE = "finish"
+"""The table of the options that a file was saved with."""
+
+_WHOLE = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+_DTYPES = {
+    name: np.dtype(name).newbyteorder("<")
+    for name in ("bool", *_WHOLE, "float16", "float32", "float64", "complex64", "complex128")
+}
+_PLAIN_TABLES = (EXPORT_TABLE, "auto")
+# Closing quotes are optional, so that an open string is scanned only once.
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5}'
+    r"|'''(?:[^']++|'(?!''))*+'{0,5}"
+    r'|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'[^'\n]*+'?|#.*"
+)
+_DEEP_KEY = re.compile(r"(?:\.[\w \t-]*+){8}")
+
+
+@dataclass(frozen=True)
+class Packed:
+    """An array as a recipe holds it, which takes no memory until it is known to be wanted."""
+
+    dtype: str
+    shape: tuple[int, ...]
+    data: str
+
+    @property
+    def nbytes(self) -> int:
+        """The size that it claims."""
+        return prod(self.shape) * _DTYPES[self.dtype].itemsize
+
+    def unpacked(self) -> NDArray[Any]:
+        """The array."""
+        try:
+            # One byte more than fits, so that the checksum is read and excess data is noticed.
+            raw = zlib.decompressobj().decompress(base64.b64decode(self.data), self.nbytes + 1)
+            return np.frombuffer(raw, _DTYPES[self.dtype]).reshape(self.shape)
+        except (TypeError, ValueError, zlib.error):
+            raise InputError("An input in the recipe is not intact.") from None
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """What stands for an input that a shared file leaves out."""
+
+    sha256: str
+    shape: tuple[int, ...]
+
+
+def dumps(values: Mapping[str, Any]) -> str:
+    """The text of a recipe. Values that are None are left out."""
+    text = tomli_w.dumps({"format_version": FORMAT_VERSION, **_packed(values)})
+    if len(text) > MAX_RECIPE_BYTES:
+        raise InputError(
+            f"With its inputs, the recipe is past the limit of {MAX_RECIPE_BYTES // 10**6} MB. "
+            "To go on from a large saved state, use `mottle run STATE.npz --steps N`."
+        )
+    return text
+
+
+def with_export_options(text: str, options: Mapping[str, Any]) -> str:
+    """A recipe's text, and the options that a file was saved with."""
+    table = _packed(options)
+    return f"{text}\n{tomli_w.dumps({EXPORT_TABLE: table})}" if table else text
+
+
+def loads(text: str) -> dict[str, Any]:
+    """The values in a recipe's text, with any `format_version`. Arrays stay packed."""
+    _require_modest(text)
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This is not valid TOML: {error}.") from None
+    values: dict[str, Any] = {}
+    for key, value in table.items():
+        name = key.lower().replace("-", "_")
+        if name in values:
+            raise InputError(f"{name} is given twice.")
+        values[name] = value
+    version = values.get("format_version", 1)
+    if type(version) is not int or version < 1:
+        raise InputError(f"format_version should be {FORMAT_VERSION}; it is {brief(version)}.")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"The recipe has format version {version}, newer than the {FORMAT_VERSION} that "
+            "this Mottle reads. Upgrade Mottle."
+        )
+    for name in _PLAIN_TABLES:
+        if not isinstance(values.get(name, {}), dict):
+            raise InputError(f"{name} should be a table, under [{name}].")
+    return {
+        name: _input(name, value)
+        if isinstance(value, dict) and name not in _PLAIN_TABLES
+        else value
+        for name, value in values.items()
+    }
+
+
+def tokens(text: str, longest: int = 1_000_000) -> list[str]:
+    """The recipe as plain words, which fit any format's comment fields and are found by search."""
+    data = base64.b64encode(zlib.compress(text.encode())).decode() if text else ""
+    return [f"{EMBEDDED_KEY}:{data[at : at + longest]};" for at in range(0, len(data), longest)]
+
+
+def from_tokens(content: Any) -> str:
+    """The recipe whose tokens lie anywhere in some bytes, or "" if there are none."""
+    data = b"".join(re.findall(rf"{EMBEDDED_KEY}:([A-Za-z0-9+/=]+);".encode(), content))
+    try:
+        unpacker = zlib.decompressobj()
+        text = unpacker.decompress(base64.b64decode(data), MAX_RECIPE_BYTES).decode()
+        if data and not unpacker.eof:
+            raise ValueError
+    except (ValueError, zlib.error):
+        raise InputError("Its recipe is damaged or past the size limit.") from None
+    return text
+
+
+def _require_modest(text: str) -> None:
+    """Parsed, an item takes a hundred bytes or more, and a dotted key the square of its length."""
+    too_many = sum(map(text.count, "[{,=#\"'")) > MAX_RECIPE_ITEMS
+    if too_many or _DEEP_KEY.search(_STRING_OR_COMMENT.sub("", text)):
+        raise InputError(
+            f"The recipe is past the limit of {MAX_RECIPE_ITEMS // 10**6} million items, "
+            "or has a key nested 8 deep."
+        )
+
+
+def _packed(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        raw = value.astype(_DTYPES[value.dtype.name], copy=False).tobytes()
+        data = base64.b64encode(zlib.compress(raw, 3)).decode()
+        value = Packed(value.dtype.name, value.shape, data)
+    if isinstance(value, Packed | Fingerprint):
+        return asdict(value)
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, Mapping):
+        return {key: _packed(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list | tuple):
+        return [_packed(item) for item in value]
+    return value
+
+
+def packed_arrays(tables: Mapping[str, Any]) -> dict[str, Any]:
+    """Each table of dtype, shape and data as a Packed. Arrays are passed on as they are."""
+    try:
+        return {
+            name: one if isinstance(one, np.ndarray) else _as_packed(**one)
+            for name, one in tables.items()
+        }
+    except (TypeError, ValueError, OverflowError):
+        raise InputError("An array in the recipe is not intact.") from None
+
+
+def _input(name: str, table: dict[str, Any]) -> dict[str, Packed] | Fingerprint:
+    try:
+        if "sha256" in table:
+            rows, columns = _shape(table["shape"])
+            if rows * columns > MAX_CELLS:
+                raise ValueError
+            return Fingerprint(str(table["sha256"]), (rows, columns))
+        if not 1 <= len(table) <= 4:
+            raise ValueError
+        return packed_arrays(table)
+    except (TypeError, ValueError, KeyError, OverflowError):
+        raise InputError(
+            f"[{name}] is not an intact input. Parameters and options go at the top, in no table."
+        ) from None
+
+
+def _as_packed(dtype: str, shape: Any, data: str) -> Packed:
+    if dtype not in _DTYPES:
+        raise ValueError
+    return Packed(dtype, _shape(shape), data)
+
+
+def _shape(sides: Any) -> tuple[int, ...]:
+    shape = tuple(map(int, sides))
+    if len(shape) > 8 or min(shape, default=1) < 1 or prod(shape) > 4 * MAX_CELLS:
+        raise ValueError
+    return shape

@@ -1,0 +1,183 @@
+"""Points joined by links: skeletons, wall centre lines and corridors."""
+
+import heapq
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mottle.base.arrays import Doubles, Indices, Points
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A run of links with no fork in it. There is one more node than there are links."""
+
+    nodes: list[int]
+    links: list[int]
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Points as [x, y], and links as pairs of their indices."""
+
+    points: Points
+    links: Indices
+
+    @cached_property
+    def lengths(self) -> Doubles:
+        """The length of each link."""
+        return distances(*self.points[self.links.T])
+
+    def matrix(self, weights: NDArray[Any] | None = None) -> Any:
+        """The links as SciPy's graph routines take them, weighted by length by default."""
+        from scipy.sparse import csr_array
+
+        weights = self.lengths if weights is None else weights
+        ends = tuple(self.links.T.astype(np.int32))
+        return csr_array((weights + 1e-9, ends), shape=(len(self.points),) * 2)
+
+    def pieces(self) -> Indices:
+        """For each point, the number of its connected piece."""
+        from scipy.sparse.csgraph import connected_components
+
+        return np.asarray(connected_components(self.matrix(), directed=False)[1])
+
+    def without_spurs(
+        self, shorter_than: float = np.inf, keep: Collection[int] = (), blunt: bool = False
+    ) -> NDArray[np.bool_]:
+        """Which links remain once short side branches are gone.
+
+        Branches are eaten from their tips at equal speed. Unless `blunt`, those that were
+        not eaten whole grow back.
+        """
+        around, lengths = self._around(), self.lengths.tolist()
+        remains = np.ones(len(self.links), bool)
+        tips = [(0.0, node) for node, links in enumerate(around) if len(links) == 1]
+        trails: dict[int, list[int]] = {node: [] for _, node in tips}
+        while tips and tips[0][0] < shorter_than:
+            eaten, node = heapq.heappop(tips)
+            if node in keep or len(around[node]) != 1:
+                continue
+            link, other = around[node].popitem()
+            del around[other][link]
+            remains[link] = False
+            trail = trails.pop(node)
+            trail.append(link)
+            if len(around[other]) == 1:
+                trails[other] = trail
+                heapq.heappush(tips, (eaten + lengths[link], other))
+            elif not around[other]:  # Two tips met: this was the piece's longest line.
+                trails.setdefault(other, []).extend(trail)
+        for node, trail in trails.items():
+            if not blunt and node not in keep:
+                remains[trail] = True
+        return remains
+
+    def chains(
+        self, among: NDArray[np.bool_] | None = None, ends: Collection[int] = ()
+    ) -> list[Chain]:
+        """The links as runs between forks, tips and `ends`. A bare ring is one closed run."""
+        around = self._around(among)
+        stops = {node for node, links in enumerate(around) if len(links) not in (0, 2)} | {*ends}
+        chains = []
+        for start in [*sorted(stops), *range(len(around))]:
+            while around[start]:
+                chain = Chain([start], [])
+                while not chain.links or (chain.nodes[-1] not in stops and around[chain.nodes[-1]]):
+                    link, node = around[chain.nodes[-1]].popitem()
+                    del around[node][link]
+                    chain.nodes.append(node)
+                    chain.links.append(link)
+                chains.append(chain)
+        return chains
+
+    def _around(self, among: NDArray[np.bool_] | None = None) -> list[dict[int, int]]:
+        """For each point, its links and the points that they lead to."""
+        around: list[dict[int, int]] = [{} for _ in self.points]
+        chosen = np.arange(len(self.links)) if among is None else np.flatnonzero(among)
+        for link, (a, b) in zip(chosen.tolist(), self.links[chosen].tolist(), strict=True):
+            around[a][link], around[b][link] = b, a
+        return around
+
+
+def skeleton(cells: NDArray[np.bool_]) -> Network:
+    """The middle lines of a bitmap, through the centres of its cells."""
+    from skimage.morphology import skeletonize
+
+    thin = np.pad(skeletonize(cells), 1)
+    width, flat = thin.shape[1], thin.ravel()
+    at = np.flatnonzero(flat)
+    pairs = [(at[flat[at + step]], step) for step in (1, width)]
+    # A diagonal counts only where no two square steps make it, or it would close a tiny loop.
+    pairs += [
+        (at[flat[at + width + side] & ~flat[at + side] & ~flat[at + width]], width + side)
+        for side in (-1, 1)
+    ]
+    links = np.concatenate([np.column_stack([start, start + step]) for start, step in pairs])
+    return Network(np.column_stack([at % width, at // width]) - 0.5, np.searchsorted(at, links))
+
+
+def distances(a: Points, b: Points) -> Doubles:
+    """Between points, row by row. Not hypot, whose last bit varies with the machine."""
+    return np.asarray(np.sqrt(((a - b) ** 2).sum(axis=-1)))
+
+
+def jitter(numbers: Indices) -> Indices:
+    """A fixed offset for each number, up to about 100 each way, to break ties in a mesh."""
+    return np.column_stack([numbers * 7919 % 101, numbers * 6007 % 103])
+
+
+def triangles(points: Points) -> tuple[Indices, Indices]:
+    """The Delaunay triangles' corners, and the neighbour opposite each corner, or -1."""
+    from scipy.spatial import Delaunay
+
+    mesh = Delaunay(points)
+    return mesh.simplices.astype(np.intp), mesh.neighbors.astype(np.intp)
+
+
+def respaced(line: Points, step: float) -> Points:
+    """The same line with its points evenly spaced, about `step` apart."""
+    along = np.concatenate([[0], np.cumsum(distances(line[1:], line[:-1]))])
+    stops = np.linspace(0, along[-1], max(1, round(along[-1] / step)) + 1)
+    return np.column_stack([np.interp(stops, along, axis) for axis in line.T])
+
+
+def smoothed(line: Points, rounds: int) -> Points:
+    """The line with its wiggles averaged out, and its ends where they were."""
+    line = line.copy()
+    for _ in range(rounds):
+        line[1:-1] = (line[:-2] + 2 * line[1:-1] + line[2:]) / 4
+    return line
+
+
+def rounded(line: Points, rounds: int = 1) -> Points:
+    """Chaikin's corner cutting, which keeps the ends."""
+    for _ in range(rounds):
+        cuts = np.stack([3 * line[:-1] + line[1:], line[:-1] + 3 * line[1:]], axis=1) / 4
+        line = np.concatenate([line[:1], cuts.reshape(-1, 2), line[-1:]])
+    return line
+
+
+def rings_links(loops: list[Points]) -> Indices:
+    """The links that close each loop, for the loops' points laid end to end."""
+    numbers = np.split(
+        np.arange(sum(map(len, loops))), np.cumsum([len(loop) for loop in loops])[:-1]
+    )
+    return np.concatenate([np.column_stack([loop, np.roll(loop, -1)]) for loop in numbers])
+
+
+def shortest_joins(links: Indices, owner: Indices, cost: Doubles) -> Indices:
+    """The fewest and cheapest links that connect all owners: a minimum spanning tree."""
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    order = np.argsort(cost, kind="stable")
+    order = order[owner[links[order, 0]] != owner[links[order, 1]]]
+    if not order.size:
+        return links[:0]
+    pairs, rank = np.unique(np.sort(owner[links[order]]), axis=0, return_index=True)
+    tree = minimum_spanning_tree(Network(np.zeros((owner.max() + 1, 2)), pairs).matrix(rank + 1.0))
+    return np.asarray(links[order[np.rint(tree.data).astype(int) - 1]])

@@ -1,0 +1,26 @@
+"""The studio in a notebook."""
+
+from typing import TYPE_CHECKING, Any
+
+from mottle.base.extras import require_extra
+from mottle.base.parameters import only
+from mottle.core.sources import Source
+from mottle.core.system import Machine
+from mottle.studio.session import Session
+
+if TYPE_CHECKING:
+    from mottle.studio.widget import LiveWidget
+
+
+def live(source: Source | None = None, /, **options: Any) -> "LiveWidget":
+    """The studio as a notebook widget, whose `pattern` is what its canvas shows.
+
+    It takes what `grow` takes, and needs the notebook extra.
+    """
+    require_extra("notebook", "anywidget")
+    from mottle.studio.widget import LiveWidget
+
+    machine = Machine(**only(options, Machine.model_fields))
+    return LiveWidget(
+        Session(machine, source, **only(options, options.keys() - dict(machine).keys()))
+    )

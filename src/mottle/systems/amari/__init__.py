@@ -1,0 +1,37 @@
+"""Amari's neural field, its theory and its atlas."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mottle.core.domain import Domain
+from mottle.core.family import Family, Panel
+from mottle.systems.amari.atlas import AmariAtlas
+from mottle.systems.amari.command import THEORY
+from mottle.systems.amari.model import Amari
+from mottle.systems.amari.theory import AmariTheory
+
+__all__ = ["FAMILY", "Amari", "AmariTheory"]
+
+
+def _insight(field: Amari, _domain: Domain) -> dict[str, Any]:
+    system, state = field.trial(128, 1, 400)
+    coupling = AmariTheory(field).w(np.linspace(-1, 1, 81) * field.coupling.reach)
+    return {"coupling": coupling.tolist(), "outcome": system.outcome(state)[0]}
+
+
+FAMILY = Family(
+    Amari,
+    Path(__file__).with_name("presets.toml"),
+    order=2,
+    panel=Panel(
+        opening={"preset": "labyrinth", "size": 1024, "zoom": 2},
+        script=Path(__file__).with_name("panel.js"),
+        steps_a_frame=lambda _field: 2,
+        brush=0.004,
+        insight=_insight,
+    ),
+    atlas=AmariAtlas,
+    commands=[THEORY],
+)

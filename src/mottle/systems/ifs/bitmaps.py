@@ -1,0 +1,66 @@
+"""The set-up for the deterministic method, which maps whole bitmaps."""
+
+import numpy as np
+
+from mottle.base.arrays import Doubles
+from mottle.base.errors import InputError
+from mottle.core.domain import PICTURE, Value
+from mottle.core.stepper import State
+from mottle.formats.reading import pictures
+from mottle.systems.ifs.attractor import Attractor
+
+_LARGEST_CANVAS = 70_000_000
+
+
+def first_bitmap(
+    attractor: Attractor,
+    camera: Doubles,
+    start: Value,
+    shape: tuple[int, int],
+    whole: bool,
+) -> State:
+    """A canvas that holds the whole attractor, since the maps bring all of it into view."""
+    scale = np.array([camera[0, :3] @ attractor.axes[0], camera[1, :3] @ attractor.axes[1]]).round(
+        9
+    )
+    low, high = np.sort(attractor.bounds * scale + camera[:, 3], axis=0)[:, ::-1]
+    before = np.ceil(np.maximum(-low, 0)) + 2
+    canvas = before + np.ceil(np.maximum(high, shape)) + 2
+    if canvas.prod() > _LARGEST_CANVAS:
+        raise InputError(
+            "That is too large or deep a view for the deterministic method. Use chaos."
+        )
+    marks = np.zeros(canvas.astype(int), np.uint8)
+    camera[:, 3] += before[::-1]
+    side = max(1, round((high - low).max()))
+    figure = np.ones(
+        (1, 1)
+        if start == "point"
+        else np.ceil(high - low).clip(side / 8, shape if whole else None).astype(int),
+        bool,
+    )
+    if isinstance(start, dict):
+        figure = pictures.fitted(start[PICTURE], figure.shape) >= 128
+    corner = (before + (low + high - figure.shape) / 2).astype(int).clip(0)
+    place = marks[corner[0] :, corner[1] :][: figure.shape[0], : figure.shape[1]]
+    place[:] = figure[: place.shape[0], : place.shape[1]] * 255
+    rows, columns = np.nonzero(marks)
+    if not rows.size:
+        raise InputError("The start picture is blank. Its dark or opaque part is what counts.")
+    spots = np.zeros((*marks.shape, 3), np.float32)
+    flat = (np.column_stack([columns, rows]) + 0.5 - camera[:, 3]) / scale
+    spots[rows, columns] = flat[:, :1] * attractor.axes[0] + flat[:, 1:] * attractor.axes[1]
+    return {"marks": marks, "spots": spots, "shown": np.array([*before, *shape], int)}
+
+
+def inverses(attractor: Attractor, camera: Doubles) -> Doubles:
+    """For 2-D maps that shrink so little that points could skip cells: cell back to cell."""
+    rows = []
+    (sx, _, _, x0), (_, sy, _, y0) = camera.tolist()
+    for mark, ((a, b, _, e), (c, d, _, f), _) in enumerate(attractor.maps.tolist(), 1):
+        det = a * d - b * c
+        if attractor.dimensions == 2 and abs(det) > 0.02 and a * a + b * b + c * c + d * d > 0.45:
+            a, b, c, d = d / det, -b / det * sx / sy, -c / det * sy / sx, a / det
+            e, f = e * sx + x0, f * sy + y0
+            rows.append([a, b, x0 - a * e - b * f, c, d, y0 - c * e - d * f, mark])
+    return np.array(rows, float).reshape(-1, 7)

@@ -1,0 +1,35 @@
+"""Conway's Life and its relatives, with their rules and pattern files."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from mottle.base.parameters import Values
+from mottle.core.family import Family, Panel
+from mottle.core.migrations import may_be_version_1
+from mottle.explore.poster import Atlas
+from mottle.systems.life.model import Life
+
+__all__ = ["FAMILY", "Life"]
+
+
+class _DensityAtlas(Atlas):
+    usual_axes: ClassVar = {"density": (0.05, 0.75)}
+
+
+def _migrate(values: Values, version: int | None) -> None:
+    if may_be_version_1(values, version):
+        values.setdefault("b0", "literal")
+
+
+FAMILY = Family(
+    Life,
+    Path(__file__).with_name("presets.toml"),
+    order=6,
+    panel=Panel(
+        opening={"preset": "soup", "size": 1024, "zoom": 8},
+        steps_a_frame=lambda _life: 0.5,
+        brush=0,
+    ),
+    atlas=_DensityAtlas,
+    migrate=_migrate,
+)

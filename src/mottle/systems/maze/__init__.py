@@ -1,0 +1,35 @@
+"""From a neural field to a verified puzzle. Lengths are in cells unless said otherwise."""
+
+import re
+from pathlib import Path
+
+from mottle.base.parameters import Values
+from mottle.core.family import Companion, Family, Panel
+from mottle.core.migrations import may_be_version_1
+from mottle.systems.maze.model import Maze
+from mottle.systems.maze.pattern import MazePattern, maze
+
+__all__ = ["FAMILY", "Maze", "MazePattern", "maze"]
+
+
+def _migrate(values: Values, version: int | None) -> None:
+    if may_be_version_1(values, version):
+        values.setdefault("arithmetic", "native")
+    # In version 1, a page given by its sides was never turned, and without a unit was millimetres.
+    page = str(values.get("page", "")).lower().partition("landscape")[0].strip(" -_")
+    if version == 1 and re.match(r"[\d.]", page):
+        values["page"] = page if re.search(r'mm|cm|in|m$|pt|"', page) else f"{page}mm"
+
+
+FAMILY = Family(
+    Maze,
+    order=3,
+    panel=Panel(
+        script=Path(__file__).with_name("panel.js"),
+        hosts=lambda kind: kind.look == "shapes" and "mask" in kind.inputs,
+    ),
+    pattern=MazePattern,
+    companions={"solution": Companion("Write a maze's key to this file.", lambda one: one.key)},
+    without_options=("steps", "feature_size"),
+    migrate=_migrate,
+)

@@ -1,0 +1,79 @@
+"""The steps in building a maze whose results vary between machines, and their portable forms.
+
+Growth and routing turn a difference in the last bit into another maze. Sums, products and square
+roots in NumPy, GEOS and the kernels are the same everywhere. These are not:
+
+- Buffers, which take sines and cosines from the system's maths library.
+- Contours and `np.interp`, where some compilers fuse a product and a sum.
+- The order of Qhull's triangles and GEOS's rings, and how the C++ library breaks ties.
+"""
+
+from typing import Any
+
+import numpy as np
+import shapely
+
+from mottle.base.arrays import Indices, Points
+from mottle.geometry.network import triangles
+from mottle.geometry.outline import Shape, polygons
+
+_GRID = 2.0**-14
+_ROUND_UP_FROM = 0.4871
+"""Not a half, which the midpoint of two grid points would hit exactly."""
+_DEPTH_STEP = 0.5
+
+
+class Native:
+    """Each library's result as it comes, which version 1 recipes rely on."""
+
+    def snap_points(self, points: Points) -> Points:
+        """Points that a library interpolated."""
+        return points
+
+    def snap(self, shape: Shape) -> Shape:
+        """Polygons that a library traced or merged."""
+        return shape
+
+    def buffer(self, shape: Shape, distance: float, **style: Any) -> Shape:
+        """The shape grown by a distance, or shrunk by a negative one."""
+        return self.snap(shape.buffer(distance, **style))
+
+    def triangles(self, points: Points) -> tuple[Indices, Indices]:
+        """The Delaunay triangles' corners, and the neighbour opposite each corner."""
+        return triangles(points)
+
+    def deepest(self, polygon: Shape) -> Shape:
+        """A point about as far inside as any."""
+        return shapely.get_point(shapely.maximum_inscribed_circle(polygon, _DEPTH_STEP), 0)
+
+
+class Portable(Native):
+    """Results rounded to a grid far coarser than their errors, and put in a fixed order."""
+
+    def snap_points(self, points: Points) -> Points:
+        return np.floor(points / _GRID + (1 - _ROUND_UP_FROM)) * _GRID
+
+    def snap(self, shape: Shape) -> Shape:
+        shape = shapely.transform(shape, self.snap_points)
+        if not shape.is_valid:  # Rounding closed a sliver.
+            shape = shapely.make_valid(shape, method="structure", keep_collapsed=False)
+        return shapely.remove_repeated_points(shape).normalize()
+
+    def triangles(self, points: Points) -> tuple[Indices, Indices]:
+        corners, neighbours = triangles(points)
+        lowest_first = (corners.argmin(axis=1)[:, None] + np.arange(3)) % 3
+        corners = np.take_along_axis(corners, lowest_first, axis=1)
+        neighbours = np.take_along_axis(neighbours, lowest_first, axis=1)
+        order = np.lexsort(corners.T[::-1])
+        renumbered = np.append(np.argsort(order), -1)  # -1 stands for no neighbour.
+        return corners[order], renumbered[neighbours[order]]
+
+    def deepest(self, polygon: Shape) -> Shape:
+        core, depth = polygon, _DEPTH_STEP
+        while inner := polygons(self.buffer(polygon, -depth)):
+            core, depth = max(inner, key=lambda piece: piece.area), depth + _DEPTH_STEP
+        return core.point_on_surface()
+
+
+Arithmetic = Native | Portable
+ARITHMETICS: dict[str, Arithmetic] = {"native": Native(), "portable": Portable()}

@@ -1,0 +1,53 @@
+"""Where a maze goes on its sheet."""
+
+from dataclasses import dataclass
+
+from mottle.base.units import page_size
+from mottle.core.domain import Value
+from mottle.formats.sheet import PIXEL_MM
+from mottle.systems.maze.design import Design
+from mottle.systems.maze.proportions import CORRIDOR
+
+TITLE_FONT = "title_font"
+NUMBERING = ": 0123456789"
+"""The characters that a book adds to its title."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A design on a sheet of some size. On a page, the corridor fixes the zoom."""
+
+    design: Design
+    size: tuple[int, int]
+    zoom: float
+    mask: Value | None
+    seed: int = 0
+    palette: str = "ink"
+    font: bytes | None = None
+    """The letters of the title, if they are not in the default font."""
+
+    @property
+    def pixel_mm(self) -> float:
+        """The real size of a pixel."""
+        if self.design.page:
+            return page_size(self.design.page)[0] / self.size[0]
+        corridor = self.design.corridor
+        return corridor / (CORRIDOR * self.zoom) if corridor else PIXEL_MM
+
+    @property
+    def paper(self) -> tuple[float, float]:
+        """The sheet in pixels. A page keeps its exact proportions, so it may be fractional."""
+        if self.design.page:
+            return self.size[0], page_size(self.design.page)[1] / self.pixel_mm
+        return self.size
+
+    @property
+    def heading(self) -> float:
+        """The height in pixels that is kept for the title and number."""
+        return 0.075 * min(self.size) if self.design.title or self.design.count > 1 else 0
+
+    @property
+    def margin(self) -> float:
+        """The blank border in pixels: room for arrows, and on a page for the printer."""
+        arrows = 1.5 * CORRIDOR * self.zoom
+        return arrows + (0.04 * min(self.size) if self.design.page else 0)

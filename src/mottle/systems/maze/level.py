@@ -1,0 +1,95 @@
+"""A maze for games: as tiles, and as a graph."""
+
+from functools import partial
+from math import isqrt
+from typing import Any
+
+import numpy as np
+import shapely
+from scipy import ndimage
+
+from mottle.base.arrays import Points
+from mottle.base.errors import InputError
+from mottle.base.limits import MAX_TILES
+from mottle.formats.artwork import TileMap
+from mottle.geometry.network import distances, smoothed
+from mottle.geometry.outline import covered, moved, rings
+from mottle.systems.maze.build import Puzzle
+from mottle.systems.maze.proportions import WALL
+
+_MOST_COLUMNS = isqrt(MAX_TILES)
+
+
+def tile_map(puzzle: Puzzle, size: tuple[int, int], zoom: float, columns: int | None) -> TileMap:
+    """The coarsest tiles that keep every corridor and wall. All that is outside is wall too."""
+    within = puzzle.ground.arithmetic.buffer(puzzle.ground.outline, -WALL / 8)
+    floor = rings(moved(within, zoom).difference(puzzle.walls))
+    tiled = partial(_tiled, puzzle, floor, size, zoom)
+    suited = [round(size[0] / zoom / cells) for cells in (5, 4, 3, 2)]
+    for count in [columns] if columns else suited:
+        if level := tiled(count):
+            return level
+    # A count can fail although a smaller one works, so each is tried in turn.
+    asked = columns or 0
+    for count in range(asked + 1, min(max(suited[-1], 2 * asked), _MOST_COLUMNS) + 1):
+        if tiled(count):
+            raise InputError(
+                f"The maze does not survive so few tiles. Use --tiles {count}, "
+                "the next count that keeps every corridor and wall."
+            )
+    raise InputError("The maze does not survive so few tiles. Make its corridors wider.")
+
+
+def _tiled(
+    puzzle: Puzzle, floor: list[Points], size: tuple[int, int], zoom: float, columns: int
+) -> TileMap | None:
+    scale = columns / size[0]
+    if WALL * zoom * scale < 1:  # Walls can vanish whole, which counting islands would miss.
+        return None
+    strips = covered([ring * scale for ring in floor], (columns, max(1, round(size[1] * scale))))
+    rooms, count = ndimage.label(np.concatenate([strip >= 0.5 for _, strip in strips]))
+    if not count:
+        return None
+    sizes = np.bincount(rooms[rooms > 0])
+    walkable = rooms == sizes.argmax()
+    islands = ndimage.label(np.pad(~walkable, 1, constant_values=True))[1] - 1
+    if islands != puzzle.proof.loops or np.sort(sizes)[-2] > 2:
+        return None
+    places = np.argwhere(walkable)[:, ::-1].astype(float) + 0.5
+    ends = [places[distances(places, gate.at * zoom * scale).argmin()] for gate in puzzle.gates]
+    return TileMap((~walkable).astype(np.uint8), tuple((int(x), int(y)) for x, y in ends))
+
+
+def graph(puzzle: Puzzle) -> dict[str, Any]:
+    """Forks and ends as nodes, corridors as edges, and the way through. In pixels."""
+    number: dict[int, int] = {}
+    nodes: list[dict[str, float]] = []
+    edges = []
+    for passage in puzzle.proof.passages:
+        for node, point in zip(passage.ends, passage.line[[0, -1]].round(2).tolist(), strict=True):
+            if node not in number:
+                number[node] = len(nodes)
+                nodes.append({"id": len(nodes), "x": point[0], "y": point[1]})
+        line = _plain(smoothed(passage.line, 4))
+        length = round(float(distances(line[1:], line[:-1]).sum()), 2)
+        edges.append(
+            {
+                "from": number[passage.ends[0]],
+                "to": number[passage.ends[1]],
+                "length": length,
+                "path": line.tolist(),
+            }
+        )
+    route = [number[node] for node in puzzle.proof.route if node in number]
+    solution = {"nodes": route, "path": _plain(puzzle.proof.solution).tolist()}
+    return {
+        "start": route[0],
+        "goal": route[-1],
+        "nodes": nodes,
+        "edges": edges,
+        "solution": solution,
+    }
+
+
+def _plain(line: Points) -> Points:
+    return np.asarray(shapely.get_coordinates(shapely.LineString(line).simplify(0.2)).round(2))

@@ -1,0 +1,138 @@
+"""A finished maze, or a book of them. Its drawing modules load only when it is drawn."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from mottle.base.arrays import Floats, Points
+from mottle.base.errors import warn
+from mottle.core.pattern import Pattern
+from mottle.core.simulation import grow
+from mottle.formats.artwork import TileMap
+from mottle.formats.plan import ExportPlan
+from mottle.formats.sheet import Sheet, rasterise
+from mottle.systems.maze.layout import TITLE_FONT, Layout
+from mottle.systems.maze.model import Maze, built
+from mottle.systems.maze.proportions import WALL
+
+if TYPE_CHECKING:
+    from mottle.systems.maze.build import Puzzle
+
+
+class MazePattern(Pattern):
+    """One verified maze, or a book of them, as `mottle.maze` returns it.
+
+    Its `array` is the first maze's walls as 0 and 1, with a value for each pixel.
+    """
+
+    @property
+    def puzzles(self) -> tuple["Puzzle", ...]:
+        """Each maze's geometry."""
+        return built(self.state).puzzles
+
+    @property
+    def key(self) -> Self:
+        """The same maze with its solution drawn in."""
+        solved = self.system.changed(solved=True)
+        return replace(self, recipe=replace(self.recipe, system=solved, events=()))
+
+    @property
+    def solution(self) -> Points:
+        """The line from entrance to exit down the middle of the corridor, as [x, y] in pixels."""
+        return self.puzzles[0].proof.solution * self._scale
+
+    @property
+    def array(self) -> NDArray[Any]:
+        return built(self.state)["walls"]
+
+    def image(self) -> Image.Image:
+        """The picture; of a book, its first page."""
+        return rasterise(next(iter(self.sheets())))
+
+    def save(
+        self, *paths: str | Path, solution: str | Path | None = None, **options: Any
+    ) -> dict[str, Any]:
+        """Write one or more files, and the key to `solution`. The options are `Pattern.save`'s."""
+        keys = {} if solution is None else {Path(solution): self.key}
+        stored = self.recipe.export_options
+        export = ExportPlan.checked([*paths, *keys], self.forecast, self.sources, stored, options)
+        return export.write(self, keys)
+
+    def __repr__(self) -> str:
+        (width, height), count = self.size, len(self.puzzles)
+        return f"<Maze {width}x{height}, seed {self.recipe.seed}, {count} verified>"
+
+    # The rest is what writers ask of an Artwork.
+
+    @property
+    def route(self) -> Points:
+        return self.solution
+
+    def sheets(self) -> Iterable[Sheet]:
+        from mottle.systems.maze import drawing
+
+        layout, scale = self._layout, self._scale
+        for sheet in drawing.sheets(layout, self.puzzles):
+            height = sheet.size[1] * scale if layout.design.page else self.size[1]
+            yield replace(sheet.moved(scale), size=(self.size[0], height))
+
+    def figures_with(self, shape: Any) -> dict[str, Any]:
+        from mottle.geometry.outline import moved, polygons
+
+        puzzle = self.puzzles[0]
+        within = moved(puzzle.ground.outline.buffer(-WALL / 3), self.recipe.zoom * self._scale)
+        floor = max(polygons(within.difference(shape)), key=lambda piece: piece.area)
+        if (left := len(floor.interiors)) == puzzle.proof.loops:
+            return {}
+        warn(f"With its walls fitted, the maze has {left} loops, not {puzzle.proof.loops}.")
+        return {"loops": left, "junctions": None, "dead_ends": None}
+
+    def heights(self, size: tuple[int, int]) -> Iterator[tuple[slice, Floats]]:
+        from mottle.geometry.outline import covered, moved, rings
+
+        return covered(rings(moved(self.puzzles[0].walls, np.divide(size, self.recipe.size))), size)
+
+    def shape(self, threshold: float) -> Any:
+        from mottle.geometry.outline import moved
+
+        return moved(self.puzzles[0].walls, self._scale)
+
+    def frames(self, count: int | None, most: int) -> tuple[int, Iterator[Image.Image]]:
+        from mottle.systems.maze import film
+
+        count = count or min(self.forecast.frames, most)
+        return count, film.frames(self._layout, self.puzzles[0], count, self.image())
+
+    def tile_map(self, threshold: float, columns: int | None) -> TileMap:
+        from mottle.systems.maze import level
+
+        return level.tile_map(self.puzzles[0], self.recipe.size, self.recipe.zoom, columns)
+
+    @property
+    def _scale(self) -> float:
+        return self.size[0] / self.recipe.size[0]
+
+    @property
+    def _layout(self) -> Layout:
+        assert isinstance(self.system, Maze)
+        held = self.recipe.inputs.get(TITLE_FONT)
+        font = held["file"].tobytes() if isinstance(held, dict) else None
+        return replace(
+            self.system.layout(self.recipe.domain), palette=self.recipe.palette, font=font
+        )
+
+
+def maze(**options: Any) -> MazePattern:
+    """Grow a verified maze, or with `count`, a book of them.
+
+    The options are the flags of `mottle maze` with underscores, such as `mask`, `text`, `size`,
+    `seed`, `difficulty`, `loops`, `entrance`, `exit`, `page`, `corridor` and `title`.
+    """
+    result = grow(Maze(), **options)
+    assert isinstance(result, MazePattern)
+    return result

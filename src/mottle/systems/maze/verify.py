@@ -1,0 +1,164 @@
+"""Prove a maze from its finished wall polygons alone, and measure it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import shapely
+from scipy import ndimage
+from scipy.sparse.csgraph import dijkstra
+
+from mottle.base.arrays import Points
+from mottle.geometry.network import Network, distances, respaced, rings_links, smoothed
+from mottle.geometry.outline import Shape, bitmap, moved, polygons, rings
+from mottle.systems.maze.arithmetic import ARITHMETICS, Arithmetic
+from mottle.systems.maze.corridors import Corridors, corridors
+from mottle.systems.maze.gates import Gate
+from mottle.systems.maze.proportions import CORRIDOR, PITCH, WALL, Flawed
+
+_SAMPLE = 2.0
+_BULGE = 0.35
+"""How far two round wall ends can together reach past their samples."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """The middle line of a corridor, between the nodes at two forks or ends."""
+
+    ends: tuple[int, int]
+    line: Points
+
+
+@dataclass(frozen=True)
+class Proof:
+    """What the geometry was found to be. Lengths and points are in pixels."""
+
+    solution: Points
+    solution_length: float
+    """Along the shortest way, as a string pulled tight."""
+    narrowest: float
+    junctions: int
+    dead_ends: int
+    loops: int
+    passages: list[Run]
+    route: list[int]
+    """The nodes that the solution passes."""
+
+
+def verify(
+    walls: Shape,
+    outline: Shape,
+    gates: tuple[Gate, Gate],
+    zoom: float,
+    loops: int,
+    arithmetic: Arithmetic = ARITHMETICS["portable"],
+) -> Proof:
+    """Raise Flawed unless the floor is one piece, with these loops and no pinch."""
+    within = arithmetic.buffer(outline, -WALL / 3 * zoom)
+    floors = polygons(moved(within.difference(walls), 1 / zoom))
+    if len(floors) != 1:
+        raise Flawed("a corridor is sealed off")
+    mouths = shapely.get_parts(shapely.line_merge(within.boundary.difference(walls)))
+    if len(mouths) != sum(gate.outward is not None for gate in gates):
+        raise Flawed("the frame has a gap")
+    (floor,), ends = floors, np.array([gate.at for gate in gates])
+    if not shapely.contains_xy(floor, *ends.T).all():
+        raise Flawed("a gate is blocked")
+    if len(floor.interiors) != loops:
+        raise Flawed("a loop is left open" if len(floor.interiors) > loops else "a loop is shut")
+
+    rims = [arithmetic.snap_points(respaced(ring, _SAMPLE)[:-1]) for ring in rings(floor)]
+    rim = Network(np.concatenate(rims), rings_links(rims))
+    ways = corridors(rim, floor, arithmetic)
+    axis = ways.axis
+    # A polygon cut into triangles has this many chords. Otherwise the axis is not true to it.
+    if len(axis.links) != len(rim.points) + 3 * loops - 3:
+        raise Flawed("two walls nearly touch")
+    start, goal = map(ways.node_near, ends)
+    walked = axis.without_spurs(0.4 * CORRIDOR, keep={start, goal}, blunt=True)
+    # A link crosses its own chord just where the corridor is locally narrowest.
+    left, right = rim.points[ways.chords.T]
+    one, other = (_turn(left.T, right.T, node.T) for node in axis.points[axis.links.T])
+    narrowest = ways.widths[walked & (one * other <= 0)].min(initial=CORRIDOR) - _BULGE
+    if narrowest < 0.53 * CORRIDOR:
+        raise Flawed("a passage is too narrow")
+
+    chains = axis.chains(axis.without_spurs(0.75 * PITCH, keep={start, goal}), ends={start, goal})
+    meeting = Counter(node for chain in chains for node in (chain.nodes[0], chain.nodes[-1]))
+    route = _route(axis, start, goal)
+    middle = np.concatenate([ends[:1], axis.points[route], ends[1:]])
+    return Proof(
+        solution=zoom * smoothed(arithmetic.snap_points(respaced(middle, 1.5)), 14),
+        solution_length=zoom * _taut_length(ends, _portals(ways, rim.points, route)),
+        narrowest=float(zoom * narrowest),
+        junctions=sum(count > 2 for count in meeting.values()),
+        dead_ends=sum(count == 1 and node not in (start, goal) for node, count in meeting.items()),
+        loops=loops,
+        passages=[Run((c.nodes[0], c.nodes[-1]), zoom * axis.points[c.nodes]) for c in chains],
+        route=[node for node in route if node in meeting],
+    )
+
+
+def verify_pixels(
+    walls: Shape,
+    outline: Shape,
+    size: tuple[int, int],
+    zoom: float,
+    loops: int,
+    arithmetic: Arithmetic,
+) -> None:
+    """Raise Flawed if rounding to pixels opens or seals anything."""
+    floor = bitmap(arithmetic.buffer(outline, -0.25 * CORRIDOR * zoom), size) & ~bitmap(walls, size)
+    if (
+        ndimage.label(floor)[1] != 1
+        or ndimage.label(np.pad(~floor, 1, constant_values=True))[1] != loops + 1
+    ):
+        raise Flawed("its pixels differ from its outlines")
+
+
+def _route(axis: Network, start: int, goal: int) -> list[int]:
+    far, previous = dijkstra(axis.matrix(), directed=False, indices=goal, return_predecessors=True)
+    if not np.isfinite(far[axis.links]).all():
+        raise Flawed("a corridor cannot be reached")
+    route = [start]
+    while route[-1] != goal:
+        route.append(int(previous[route[-1]]))
+    return route
+
+
+def _portals(ways: Corridors, rim: Points, route: list[int]) -> list[list[list[float]]]:
+    """The chords that a route crosses, each turned to have the same hand."""
+    number = {(a, b): link for link, (a, b) in enumerate(ways.axis.links.tolist())}
+    chords = [
+        ways.chords[number[a, b]] if a < b else ways.chords[number[b, a]][::-1]
+        for a, b in pairwise(route)
+    ]
+    return list(rim[np.array(chords)].tolist())
+
+
+def _taut_length(ends: Points, portals: list[list[list[float]]]) -> float:
+    """The funnel algorithm: the shortest line through a row of gateways."""
+    start, goal = ends.tolist()
+    portals = [[start, start], *portals, [goal, goal]]
+    corners, sides, since, at = [start], [start, start], [0, 0], 1
+    while at < len(portals):
+        for hand, sign in ((0, 1), (1, -1)):
+            apex, point = corners[-1], portals[at][hand]
+            if sign * _turn(apex, sides[hand], point) < 0:
+                continue
+            if sign * _turn(apex, sides[1 - hand], point) <= 0:
+                sides[hand], since[hand] = point, at
+                continue
+            corners.append(sides[1 - hand])  # The funnel closed: the line bends here.
+            at = since[1 - hand]
+            sides, since = [corners[-1]] * 2, [at, at]
+            break
+        at += 1
+    line = np.array([*corners, goal])
+    return float(distances(line[1:], line[:-1]).sum())
+
+
+def _turn(a: Any, b: Any, c: Any) -> Any:
+    return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])

@@ -1,0 +1,196 @@
+"""Walls as centre lines: grown by the neural field, joined by plugs, and relaxed as one."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from math import ceil
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.sparse import eye_array
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from mottle.base.arrays import Indices, Points
+from mottle.compute import noise
+from mottle.compute.neural_field import Coupling, NeuralField
+from mottle.geometry.network import (
+    Chain,
+    Network,
+    respaced,
+    rings_links,
+    rounded,
+    skeleton,
+    smoothed,
+)
+from mottle.geometry.outline import Shape, bitmap, polygons, rings
+from mottle.systems.maze.arithmetic import Arithmetic
+from mottle.systems.maze.corridors import Corridors, corridors
+from mottle.systems.maze.gates import Gate
+from mottle.systems.maze.ground import Ground
+from mottle.systems.maze.proportions import BEAD, CLEARING, CORRIDOR, FILLET, PITCH, WALL, Flawed
+from mottle.systems.maze.relax import relax
+
+_COUPLING, _RESTING = Coupling(0.125, 0.05, 0.065, 0.025), -0.1
+_HELD = 1e3
+_STRAIGHTNESS = 0.85
+_FRAME, _SPARK_SPACING = 8, 48
+
+
+@dataclass(frozen=True)
+class Walls:
+    """Centre lines. The first `frame` points run round the room and never move."""
+
+    lines: Network
+    frame: int
+    arithmetic: Arithmetic
+
+    def joined(self, pairs: Iterable[Indices]) -> "Walls":
+        """With a straight plug between each pair of points."""
+        points = self.lines.points
+        plugs = [(a, b, points[[a, b]]) for a, b in pairs]
+        return replace(self, lines=_strung(self.lines, plugs))
+
+    def relaxed(self, gates: Iterable[Gate], rounds: int) -> "Walls":
+        """With spacing evened out and kinks gone. Phantom beads keep the gates clear."""
+        buffer = self.arithmetic.buffer
+        phantoms = [
+            [gate.toward(-WALL / 2)] * 2
+            if gate.outward is not None
+            else respaced(
+                rings(buffer(shapely.Point(gate.at), CLEARING - PITCH * 0.75))[0], BEAD / 2
+            )
+            for gate in gates
+        ]
+        count = len(self.lines.points)
+        points = self.arithmetic.snap_points(np.concatenate([self.lines.points, *phantoms]))
+        fixed = np.ones(len(points), bool)
+        fixed[self.frame : count] = False
+        reach = 1.2 * PITCH
+        relax(
+            points,
+            self.lines.links,
+            fixed,
+            reach,
+            _kin(Network(points, self.lines.links), reach),
+            rounds,
+        )
+        return replace(self, lines=Network(points[:count], self.lines.links))
+
+    def tidied(self) -> "Walls":
+        """Without the nubs that plugs leave, and with the beads evenly spaced again."""
+        lines, on_frame = self.lines, self.lines.links.max(axis=1) < self.frame
+        chains = lines.chains(lines.without_spurs(0.55 * PITCH) & ~on_frame, ends=range(self.frame))
+        frame = Network(lines.points[: self.frame], lines.links[on_frame])
+        return replace(self, lines=_restrung(frame, lines.points, chains, self.frame, 2))
+
+    def corridors(self, ground: Ground) -> Corridors:
+        """The ways between the centre lines."""
+        return corridors(self.lines, ground.mid_frame, self.arithmetic, least_width=2 * BEAD)
+
+    def floor(self, ground: Ground) -> Shape:
+        """The room less the walls, with every inside corner filleted."""
+        buffer = self.arithmetic.buffer
+        grown = self.lines.links.max(axis=1) >= self.frame
+        lines = [rounded(self.lines.points[chain.nodes]) for chain in self.lines.chains(grown)]
+        swollen = buffer(shapely.MultiLineString(lines), WALL / 2 + FILLET, quad_segs=10)
+        # Where walls are still too close, their faces give way to a path down the middle.
+        ways = self.corridors(ground)
+        tight = ways.axis.without_spurs(0.6 * PITCH, blunt=True) & (
+            ways.widths < WALL + 2 * FILLET + 2
+        )
+        paths = buffer(shapely.multilinestrings(ways.axis.points[ways.axis.links[tight]]), 0.3)
+        walkable = polygons(buffer(ground.room, -FILLET).difference(swollen).union(paths))
+        *pockets, main = sorted(walkable, key=lambda piece: piece.area)
+        if pockets and pockets[-1].area > 2 * PITCH:  # Smaller ones just fill in.
+            raise Flawed("a corridor is pinched shut")
+        return buffer(main, FILLET)
+
+
+def grow_field(
+    ground: Ground,
+    gates: Iterable[Gate],
+    seed: int,
+    stream: int,
+    watch: Callable[[NDArray[np.bool_]], None] | None = None,
+) -> tuple[NDArray[np.bool_], int]:
+    """A neural field at rest inside a frame that is held active, and the steps that it took."""
+    size = int(ground.room.bounds[2] + 2 * _FRAME), int(ground.room.bounds[3] + 2 * _FRAME)
+    buffer = ground.arithmetic.buffer
+    free = buffer(ground.room, -0.5 * CORRIDOR)
+    for gate in gates:
+        if gate.outward is None:
+            free = free.difference(buffer(shapely.Point(gate.at), CLEARING))
+    frame = bitmap(buffer(ground.room, _FRAME).difference(ground.room), size)
+    inside = bitmap(free, size)
+    stimulus = noise.uniform(seed, 2 * stream, inside.shape) * np.float64(-_RESTING)
+    stimulus[~inside], stimulus[frame] = -_HELD, _HELD
+    walls, steps = frame.astype(np.uint8), 0
+    sparks = np.zeros_like(inside)
+    sparks[*noise.scatter(seed, 2 * stream + 1, (size[1], size[0]), _SPARK_SPACING).T] = True
+    for again in (False, True):
+        room_to_grow = ndimage.distance_transform_cdt(inside & (walls == 0))
+        if again:  # Light whatever the first sparks missed.
+            peaks = room_to_grow == ndimage.maximum_filter(room_to_grow, 25)
+            sparks = peaks & (room_to_grow >= 8)
+        if again and not sparks.any():
+            break
+        walls |= ndimage.maximum_filter(sparks & (room_to_grow >= 3), 3)
+        field = NeuralField(walls, _COUPLING.weights(), _RESTING + stimulus, wrap=False)
+        while (last := field.settle(1)) is None:
+            steps += 1
+            if watch:
+                watch(inside & (walls > 0))
+        steps += last
+    return inside & (walls > 0), steps
+
+
+def trace_walls(field: NDArray[np.bool_], ground: Ground) -> Walls:
+    """The frame, and the middle lines of the field's walls as a forest."""
+    loops = [respaced(ring, BEAD)[:-1] for ring in rings(ground.mid_frame)]
+    frame = np.concatenate(loops)
+    thin = skeleton(ndimage.binary_fill_holes(field))
+    forest = Network(thin.points, np.column_stack(minimum_spanning_tree(thin.matrix()).nonzero()))
+    chains = forest.chains(forest.without_spurs(0.45 * PITCH))
+    lines = _restrung(Network(frame, rings_links(loops)), thin.points, chains, 0, 12)
+    return Walls(lines, len(frame), ground.arithmetic)
+
+
+def _restrung(
+    frame: Network, points: Points, chains: list[Chain], shared: int, smoothing: int
+) -> Network:
+    """The frame, and chains of `points` as beads. The first `shared` points are the frame's own."""
+    ends = sorted({node for c in chains for node in (c.nodes[0], c.nodes[-1]) if node >= shared})
+    number = dict(enumerate(range(shared))) | {
+        node: len(frame.points) + at for at, node in enumerate(ends)
+    }
+    runs = [
+        (number[c.nodes[0]], number[c.nodes[-1]], smoothed(points[c.nodes], smoothing))
+        for c in chains
+    ]
+    return _strung(Network(np.concatenate([frame.points, points[ends]]), frame.links), runs)
+
+
+def _kin(beads: Network, reach: float) -> tuple[Indices, Indices, Points]:
+    """Beads near each other along a wall repel only where it bends sharply or forks narrowly."""
+    hops = ceil(reach / (_STRAIGHTNESS * BEAD))
+    step = beads.matrix().astype(bool)
+    step = step + step.T + eye_array(len(beads.points), dtype=bool)
+    within, times = step, step.astype(np.int8)
+    for _ in range(hops - 2):
+        within = within @ step
+        times += within.astype(np.int8)
+    along = (hops - times.data) * BEAD
+    return times.indptr.astype(np.intp), times.indices.astype(np.intp), _STRAIGHTNESS * along
+
+
+def _strung(network: Network, runs: list[tuple[int, int, Points]]) -> Network:
+    """The network with beads strung along each line from one of its points to another."""
+    points, links, count = [network.points], [network.links], len(network.points)
+    for start, stop, line in runs:
+        beads = respaced(line, BEAD)[1:-1]
+        nodes = np.array([start, *range(count, count + len(beads)), stop])
+        points.append(beads)
+        links.append(np.column_stack([nodes[:-1], nodes[1:]]))
+        count += len(beads)
+    return Network(np.concatenate(points), np.concatenate(links).astype(np.intp))

@@ -1,0 +1,26 @@
+"""Reaction-diffusion: Gray-Scott, its kernels, its atlas, and matching it to a picture."""
+
+from pathlib import Path
+
+from mottle.core.family import Family, Panel
+from mottle.systems.reaction.atlas import PlaneAtlas
+from mottle.systems.reaction.command import MATCH, match
+from mottle.systems.reaction.gray_scott import GrayScott
+from mottle.systems.reaction.plane import PLANE, plane_picture
+
+__all__ = ["FAMILY", "GrayScott", "match"]
+
+FAMILY = Family(
+    GrayScott,
+    Path(__file__).with_name("presets.toml"),
+    order=1,
+    panel=Panel(
+        title="Gray-Scott",
+        opening={"preset": "coral", "size": 1024, "zoom": 3},
+        script=Path(__file__).with_name("panel.js"),
+        steps_a_frame=lambda _system: 12,
+        questions={"plane": lambda _system, _domain: ({"ranges": PLANE}, plane_picture())},
+    ),
+    atlas=PlaneAtlas,
+    commands=[MATCH],
+)

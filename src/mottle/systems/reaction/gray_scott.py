@@ -1,0 +1,325 @@
+"""Gray-Scott reaction-diffusion."""
+
+from dataclasses import replace
+from math import floor, hypot, log10, sqrt
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from mottle.base.arrays import Floats
+from mottle.base.errors import InputError
+from mottle.base.parameters import only, parameter
+from mottle.base.units import degrees
+from mottle.core.domain import MASK, Domain, Input
+from mottle.core.inputs import natural_size
+from mottle.core.measures import Measures, measure, sample_of
+from mottle.core.options import Setup
+from mottle.core.presets import presets_of
+from mottle.core.stepper import State, take_steps
+from mottle.core.stroke import Stroke
+from mottle.core.system import Machine, Report, System
+from mottle.core.view import View
+from mottle.formats.artwork import Forecast
+from mottle.render.palette import ends
+from mottle.systems.reaction.rule import Rule
+from mottle.systems.reaction.starts import STARTS, seed_region
+from mottle.systems.reaction.steering import directions
+from mottle.systems.reaction.stepper import GrayScottStepper, require_bounded
+
+_UNIFORM = 0.005
+"""A state whose v spans less than this shows no pattern."""
+_GLANCE, _MOVING = 100, 0.25
+"""A pattern still moves if in this time it changes by this share of its contrast."""
+_PORTRAIT = 1400
+_MOST_DIFFUSION = 100
+
+
+def _angle(value: Any) -> str | None:
+    angle = degrees(value)
+    return None if angle is None else np.format_float_positional(angle, trim="-")
+
+
+class GrayScott(System):
+    """Gray-Scott reaction-diffusion: spots, stripes, corals and waves.
+
+        du/dt = Du ∇²u − u v² + feed (1 − u)
+        dv/dt = Dv ∇²v + u v² − (feed + kill) v
+
+    After Gray and Scott (1984) and Pearson (1993). Forward Euler in float32. Its state has
+    the chemicals `u` and `v`.
+    """
+
+    name: ClassVar = "gray-scott"
+    inputs: ClassVar = {
+        "start": Input(
+            "A named start, a picture, text:WORD, or an .npz of u and v.",
+            names=tuple(STARTS),
+            arrays=("u", "v"),
+        ),
+        "mask": MASK,
+        "guide": Input(
+            "A photo for the pattern to draw, as a halftone.", picture="tone", preset="halftone"
+        ),
+        "orient": Input(
+            "The stripes' angle in degrees, or a picture whose edges they follow.",
+            picture="tone",
+            typed=_angle,
+        ),
+    }
+    devices: ClassVar = ("cpu", "cuda")
+
+    feed: float = parameter(0.035, "How fast u is supplied.", ge=0, le=1, slider=(0, 0.1))
+    kill: float = parameter(0.06, "How fast v is removed.", ge=0, le=1, slider=(0.03, 0.075))
+    du: float = parameter(0.2, "Diffusion of u.", ge=0, slider=(0.05, 0.4))
+    dv: float = parameter(0.1, "Diffusion of v.", ge=0, slider=(0.025, 0.2))
+    dx: float = parameter(
+        1.0, "A cell's width, for du and dv in physical units.", ge=1e-12, le=1e12
+    )
+    dt: float | None = parameter(
+        None, "The time step. Default: 1, or less if 1 is unstable.", ge=1e-4, le=100
+    )
+    clip: bool = parameter(False, "Clip u and v to [0, 1] after each step.")
+    edges: Literal["wrap", "reflect"] = parameter("wrap", "Tile seamlessly, or let nothing cross.")
+    stencil: Literal[5, 9] = parameter(5, "Points in the Laplacian; 9 is rounder and slower.")
+    show: Literal["u", "v"] = parameter("v", "Which chemical the picture shows.")
+    kill_span: float = parameter(
+        0.0085, "How much higher kill is in a guide's white than its black.", ge=-0.1, le=0.1
+    )
+    feed_span: float = parameter(0.0, "The same for feed.", ge=-0.1, le=0.1)
+    anisotropy: float = parameter(0.15, "How firmly --orient steers.", ge=0, le=0.6)
+
+    @model_validator(mode="after")
+    def _stable(self) -> Self:
+        if max(self._diffusion) > _MOST_DIFFUSION:
+            raise InputError(
+                f"du / dx² and dv / dx² may be at most {_MOST_DIFFUSION}; one is "
+                f"{max(self._diffusion):.3g}. Use one set of units, as in "
+                "--du 2e-5 --dv 1e-5 --dx 0.01."
+            )
+        if self.dt is not None and self.dt > (limit := self.stability_limit()):
+            raise InputError(
+                f"dt = {self.dt:g} is unstable: the limit for these parameters is "
+                f"{_round_down(limit, 3):g}. Use a smaller dt, or leave it out."
+            )
+        return self
+
+    @property
+    def _diffusion(self) -> tuple[float, float]:
+        return self.du / (self.dx * self.dx), self.dv / (self.dx * self.dx)
+
+    def stability_limit(self, *also: tuple[float, float]) -> float:
+        """The dt past which a checkerboard grows on a uniform state, or on these (u, v)."""
+        states = [(1.0, 0.0), *also]
+        loss = self.feed + self.kill
+        if self.feed > 0 and self.feed >= 4 * loss * loss:
+            v = (self.feed + sqrt(self.feed * (self.feed - 4 * loss * loss))) / (2 * loss)
+            states.append((loss / v, v))
+        du, dv = (d * (8 if self.stencil == 5 else 16 / 3) for d in self._diffusion)
+        jacobians = [
+            [[-du - v * v - self.feed, -2 * u * v], [v * v, -dv + 2 * u * v - loss]]
+            for u, v in states
+        ]
+        return 2 / max(float(np.abs(np.linalg.eigvals(jacobians)).max()), 1e-9)
+
+    def setup(self, asked: Setup) -> Setup:
+        asked = asked.with_defaults(start=self._usual_start(), palette="lagoon")
+        if "guide" not in asked.inputs:
+            return asked
+        sizing = {name: asked.inputs[name] for name in ("start", "guide")}
+        # A face needs many stripes.
+        asked = asked.with_defaults(size=natural_size(sizing, asked.options.zoom or 1, _PORTRAIT))
+        # The pattern draws the photo's dark parts, so v must come out darker than its absence.
+        paper, ink = map(sum, ends(palette := asked.options.palette))
+        if ink > paper if self.show == "v" else ink < paper:
+            palette = palette[:-2] if palette.lower().endswith("_r") else f"{palette}_r"
+        return asked.with_options(palette=palette)
+
+    def _usual_start(self) -> str:
+        """The start decides whether anything lives, so this is the nearest preset's."""
+        return str(presets_of(GrayScott)[self.nearest_preset(clip=self.clip)].values["start"])
+
+    def forecast(self, domain: Domain, steps: int) -> Forecast:
+        needs = {"kill_span": "guide", "feed_span": "guide", "anisotropy": "orient"}
+        extra = {"mask": 5, "guide": 41 if self.feed_span else 17, "orient": 27}
+        return replace(
+            super().forecast(domain, steps),
+            bytes_per_cell=17 + sum(extra.get(name, 0) for name in domain.inputs),
+            idle={
+                name: f"without --{one}" for name, one in needs.items() if one not in domain.inputs
+            },
+            joins_sideways=self.edges == "wrap",
+        )
+
+    def default_steps(self, domain: Domain) -> int:
+        return 10_000
+
+    def fitted(self, domain: Domain) -> Self:
+        if self.dt is not None:
+            return self
+        start = domain.inputs.get("start")
+        hottest = (0.0, 0.4)  # The middle of a spot.
+        if start == "sprinkle" and not self.clip:
+            hottest = (0.0, 0.8)  # What a clump of seeds keeps up for several steps.
+        elif isinstance(start, dict) and "v" in start:
+            burnt = float(np.abs(start["v"] * (1 + start["u"] * start["v"].clip(0, 1))).max())
+            hottest = (0.0, max(0.4, burnt if burnt > 0.7 else 0))
+        # A guide pushes feed and kill both ways, and steering speeds v up along one direction.
+        sides = (-0.5, 0.5) if "guide" in domain.inputs else (0,)
+        extremes = (
+            self.changed(
+                feed=min(max(self.feed + side * self.feed_span, 0), 1),
+                kill=min(max(self.kill + side * self.kill_span, 0), 1),
+                dv=self.dv * (1 + self.anisotropy * ("orient" in domain.inputs)),
+            )
+            for side in sides
+        )
+        dt = _round_down(min(1, 0.95 * min(one.stability_limit(hottest) for one in extremes)), 1)
+        return self.changed(dt=max(dt, 1e-4))
+
+    def start(self, domain: Domain) -> State:
+        u, v = np.zeros((2, *domain.shape), np.float32)
+        u.fill(1)
+        start = domain.inputs["start"]
+        if isinstance(start, str):
+            scale = max(0.25, sqrt(self._diffusion[0] / 0.2))
+            STARTS[start](u, v, domain.seed, round(scale, 3))
+        elif (region := domain.region("start")) is not None:
+            seed_region(u, v, region, domain.seed)
+        else:
+            u[:], v[:] = start["u"], start["v"]
+        state: State = {"u": u, "v": v}
+        if (inside := domain.inside()) is not None:
+            np.copyto(u, 1, where=~inside)
+            v *= inside
+            state["inside"] = inside
+        if (ink := domain.ink("guide")) is not None:
+            state["guide"] = ink
+        if (steering := directions(domain)) is not None:
+            state["directions"] = steering
+        return state
+
+    def rule(self, state: State) -> Rule:
+        """The equations as the kernels take them."""
+        assert self.dt is not None
+        feed: Any = self.feed
+        kill: Any = self.kill
+        if "guide" in state:
+            lightness = 0.5 - np.arange(256) / 255
+            feed, kill = (
+                (value + span * lightness).clip(0)[state["guide"]] if span else value
+                for value, span in ((feed, self.feed_span), (kill, self.kill_span))
+            )
+        tilt = np.float32(self.anisotropy) * state["directions"] if "directions" in state else None
+        du, dv = self._diffusion
+        return Rule(
+            feed,
+            kill,
+            du,
+            dv,
+            self.dt,
+            self.stencil == 9,
+            self.edges == "wrap",
+            self.clip,
+            state.get("inside"),
+            tilt,
+        )
+
+    def stepper(self, state: State, machine: Machine) -> GrayScottStepper:
+        system = self.fitted(Domain(state["v"].shape, seed=0))
+        return GrayScottStepper(state, system.rule(state), machine)
+
+    def paint(self, state: State, stroke: Stroke) -> None:
+        cells = stroke.cells(state["v"].shape) & state.get("inside", True)
+        state["u"][cells], state["v"][cells] = (1, 0) if stroke.erase else (0.5, 0.25)
+
+    def view_of(self, state: State) -> View:
+        shown = state[self.show]
+        # Under a guide, ink is where v > 0.19, with a crisp edge.
+        is_halftone = "guide" in state and self.show == "v"
+        return View(
+            lambda ranges: _stretched(shown, *ranges[0].astype(np.float32)),
+            np.array([(0.13, 0.25) if is_halftone else (shown.min(), shown.max())], float),
+            array=lambda: state["v"],
+            wraps=self.edges == "wrap",
+            pace=2.5,
+        )
+
+    def trial_field(self, domain: Domain, steps: int | None) -> Floats:
+        named = only(domain.inputs, ("start", "orient"))
+        if named.get("start", "square") == "square":  # That, or a picture, may leave it empty.
+            named["start"] = self._usual_start()
+        domain = replace(domain, inputs=named)
+        system = self.changed(edges="wrap").fitted(domain)
+        state = take_steps(
+            system.stepper(system.start(domain), Machine()), min(max(steps or 0, 1000), 20_000)
+        )
+        if np.ptp(state["v"]) < _UNIFORM:
+            raise InputError(f"There are no features for feature_size to scale. {self._advice()}")
+        return state[self.show]
+
+    def report(self, state: State) -> Report:
+        v = state["v"]
+        require_bounded(state["u"], self.dt)
+        require_bounded(v, self.dt)
+        figures: dict[str, Any] = {
+            "dt": self.dt,
+            "mean": float(v.mean(dtype=np.float64)),
+            "std": float(v.std()),
+        }
+        if np.ptp(v) >= _UNIFORM:
+            return Report("alive", figures=figures)
+        figures["nearest_preset"] = self.nearest_preset()
+        return Report(
+            "died", f"The pattern died: the grid ended uniform. {self._advice()}", figures
+        )
+
+    def measures(self, state: State, zoom: float) -> Measures:
+        part = sample_of(state["v"])
+        sample = {name: array[..., part[0], part[1]] for name, array in state.items()}
+        before = sample["v"].copy()
+        assert self.dt is not None
+        system = self if before.shape == state["v"].shape else self.changed(edges="reflect")
+        later = take_steps(
+            system.stepper(sample, Machine(threads=1)), min(round(_GLANCE / self.dt), 2000)
+        )
+        moving = (later["v"] - before).std() > _MOVING * before.std() > 0
+        return measure(
+            before,
+            inside=sample.get("inside"),
+            moving=bool(moving and np.ptp(before) >= _UNIFORM),
+            zoom=zoom,
+        )
+
+    def nearest_preset(self, clip: bool | None = None) -> str:
+        """The preset whose feed and kill are closest. Kill has the narrower living range."""
+        distances = {
+            name: hypot(p.values["feed"] - self.feed, 2 * (p.values["kill"] - self.kill))
+            for name, p in presets_of(GrayScott).items()
+            if name != "halftone" and (clip is None or p.values.get("clip", False) <= clip)
+        }
+        return min(distances, key=distances.__getitem__)
+
+    def _advice(self) -> str:
+        name = self.nearest_preset()
+        preset = presets_of(GrayScott)[name].values
+        if 0 < self._diffusion[0] < 1e-3:
+            return f"For du and dv in physical units, give --dx too. Or try --preset {name}."
+        return (
+            f"The nearest living preset is {name} (feed {preset['feed']}, kill {preset['kill']}, "
+            f"start {preset['start']}, on 128x128 cells or more)."
+        )
+
+
+def _stretched(values: Floats, low: np.float32, high: np.float32) -> Floats:
+    """From 0 at low to 1 at high. A state with no pattern is left flat, not blown up into noise."""
+    if high - low < _UNIFORM:
+        return values.clip(0, 1)
+    field: Floats = values - low
+    field /= high - low
+    return field.clip(0, 1, out=field)
+
+
+def _round_down(value: float, digits: int) -> float:
+    places = digits - 1 - floor(log10(value))
+    return round(floor(value * 10.0**places) / 10.0**places, places)

@@ -1,0 +1,100 @@
+"""A system that a user writes gets all that Mottle's own do."""
+
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import mottle
+from mottle import GrayScott, InputError, RunError, System, grow
+
+SANDPILE = Path(__file__).parents[2] / "examples/sandpile.py"
+
+
+class Spreading(System):
+    """Ink that spreads to the right."""
+
+    gain: float = mottle.parameter(1.0, "How much it grows in a step.", ge=0)
+
+    def start(self, domain):
+        return {"ink": np.full(domain.shape, 0.5, np.float32)}
+
+    def advance(self, state, steps, machine):
+        with np.errstate(over="ignore"):
+            for _ in range(steps):
+                ink = state["ink"]
+                state["ink"] = np.maximum(ink, np.roll(ink, 1, 1)) * np.float32(self.gain)
+
+    def field(self, state):
+        return state["ink"].clip(0, 1)
+
+
+class FadingGrayScott(GrayScott):
+    fade: float = mottle.parameter(0.999, "What v is multiplied by after each step.")
+
+    def advance(self, state, steps, machine):
+        for _ in range(steps):
+            super().advance(state, 1, machine)
+            state["v"] = state["v"] * np.float32(self.fade)
+
+
+def test_an_overflow_fails():
+    assert grow(Spreading(gain=4), size=4, steps=9).status == "done"
+    with pytest.raises(RunError, match="ink is no longer finite"):
+        grow(Spreading(gain=4), size=4, steps=99)
+
+
+def test_a_mask_holds_at_every_step():
+    at_start, later = (grow(Spreading(), size=40, mask="ring", steps=n) for n in (0, 30))
+    assert at_start.field[20, 3] == 0.5
+    assert at_start.field[20, 20] == 0
+    assert np.array_equal(later.state["ink"], at_start.state["ink"])
+
+
+def test_a_subclass_runs_its_own_rule_and_regrows_as_itself():
+    options = {"size": 48, "steps": 200, "seed": 1}
+    pattern = grow(FadingGrayScott(fade=0.998), preset="coral", **options)
+    plain = grow(GrayScott(), preset="coral", **options)
+    assert pattern.array.sum() < 0.99 * plain.array.sum()
+    pattern.save("a.png")
+    regrown = grow("a.png")
+    assert (type(regrown.system), regrown.system.fade) == (FadingGrayScott, 0.998)
+    assert np.array_equal(regrown.array, pattern.array)
+
+
+def test_without_its_class_a_recipe_says_what_is_missing():
+    grow(Spreading(), size=4).save("a.toml")
+    done = subprocess.run([sys.executable, "-m", "mottle", "run", "a.toml"], capture_output=True)
+    assert done.returncode == 2
+    assert b"run the script that defines it" in done.stderr
+
+
+def test_the_name_of_a_built_in_system_is_refused():
+    class Life(Spreading):
+        pass
+
+    with pytest.raises(InputError, match="Give yours another `name`"):
+        grow(Life(), size=4)
+
+
+def test_a_sweep_on_two_cores_from_a_script():
+    line = "sweep sandpile --vary grains=100,200,300,400 --size 40 --threads 2 -o out"
+    subprocess.run([sys.executable, SANDPILE, *line.split()], check=True)
+    rows = list(csv.DictReader(Path("out/results.csv").read_text().splitlines()))
+    assert [(row["grains"], row["status"]) for row in rows] == [
+        (str(grains), "done") for grains in (100, 200, 300, 400)
+    ]
+    assert len({Image.open(Path("out", row["file"])).tobytes() for row in rows}) == 4
+
+
+def test_a_sweep_on_two_cores_of_a_class_with_no_file():
+    class Local(Spreading):
+        pass
+
+    mottle.sweep(Local(), "out", {"gain": [1, 1.01, 1.02]}, size=8, steps=9, threads=2)
+    rows = csv.DictReader(Path("out/results.csv").read_text().splitlines())
+    assert [row["status"] for row in rows] == ["done"] * 3

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+from scipy.ndimage import gaussian_filter
+
+import mottle
+from mottle.core.measures import measure
+from tests.match_targets import target, verdict
+
+Y, X = np.mgrid[:240, :320] * 2 * np.pi / 20
+DOTS = np.cos(X) + np.cos(X / 2 + Y * 0.75**0.5) + np.cos(X / 2 - Y * 0.75**0.5)
+
+
+@pytest.mark.parametrize(
+    ("field", "look", "euler"),
+    [(DOTS, "spots", 0.866), (-DOTS, "holes", -0.866), (np.sin(X), "stripes", 0)],
+)
+def test_measures_of_known_figures(field, look, euler):
+    found = measure(field)
+    assert found.look == look
+    assert (found.wavelength, found.euler) == pytest.approx((20, euler), rel=0.03, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("flags", "look"),
+    [
+        ("gray-scott mitosis", "spots"),
+        ("gray-scott delta", "holes"),
+        ("gray-scott coral", "labyrinth"),
+        ("gray-scott coral --mask disc --zoom 1", "labyrinth"),
+        ("gray-scott coral --orient 30", "stripes"),
+        ("gray-scott xi", "moving"),
+        ("gray-scott --kill 0.09", "uniform"),
+        ("amari", "labyrinth"),
+    ],
+)
+def test_looks(cli, flags, look):
+    assert cli(f"{flags} --size 192 --seed 1")["look"] == look
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_disguised_pattern_is_matched(seed):
+    alike, found, want, got = verdict(seed)
+    assert alike, (want, got)
+    assert found.fit > 0.5
+
+
+def test_parallel_stripes_are_steered():
+    zebra = Image.fromarray((127 + 120 * np.sin(X / 2 + Y * 0.75**0.5)).astype(np.uint8))
+    figures = mottle.match(zebra).summary()
+    assert (figures["status"], figures["orient"]) == ("matched", "30")
+
+
+def test_the_command_writes_recipe_picture_and_comparison(cli):
+    picture = target(5)[1]
+    picture.save("coat.jpg")
+    cli("match coat.jpg --seed 1 -o only.toml")
+    cli("match coat.jpg --seed 1 -o a.png --compare both.jpg")
+    assert mottle.grow("only.toml").image().tobytes() == Image.open("a.png").tobytes()
+    assert Image.open("a.png").size == picture.size
+    assert Image.open("both.jpg").width > 2 * picture.width
+    assert np.mean(Image.open("a.png"), (0, 1)) == pytest.approx(np.mean(picture, (0, 1)), abs=8)
+
+
+@pytest.mark.parametrize("kind", ["noise", "ramp", "drawing", "grid"])
+def test_it_says_when_nothing_resembles_the_picture(cli, kind):
+    pictures = {
+        "noise": Image.fromarray(np.random.default_rng(0).integers(0, 255, (300, 300), np.uint8)),
+        "ramp": Image.radial_gradient("L"),
+    }
+    pictures["grid"] = Image.fromarray(np.sin(X / 2 + 0.1) * np.sin(Y / 2 + 0.1) > 0)
+    pictures["drawing"] = Image.new("L", (400, 300), 255)
+    ImageDraw.Draw(pictures["drawing"]).polygon(
+        [(60, 250), (60, 120), (150, 40), (240, 120), (240, 250)], 40
+    )
+    pictures[kind].save("a.png")
+    assert "Nothing in the Gray-Scott model resembles" in cli("match a.png -o a.toml")["note"]
+
+
+@pytest.mark.parametrize(("size", "cause"), [((200, 200), "blank"), ((9, 300), "too small")])
+def test_a_blank_or_tiny_picture_is_refused(cli, size, cause):
+    Image.new("RGB", size, "tan").save("a.png")
+    assert cause in cli.fails("match a.png")
+
+
+@pytest.mark.parametrize("options", [{}, {"palette": "reef"}, {"show": "u"}, {"orient": 45}])
+def test_a_guide_is_drawn_dark_where_it_is_dark(options):
+    hills = gaussian_filter(np.random.default_rng(1).random((300, 400)), 20)
+    photo = Image.fromarray((255 * (hills - hills.min()) / np.ptp(hills)).astype(np.uint8))
+    pattern = mottle.grow("gray-scott", guide=photo, size=photo.size, seed=1, **options)
+    blurred = (
+        gaussian_filter(np.asarray(p.convert("L"), float), 10).ravel()
+        for p in (photo, pattern.image())
+    )
+    assert np.corrcoef(*blurred)[0, 1] > 0.95
+
+
+@pytest.mark.parametrize("by_picture", [False, True])
+def test_stripes_run_as_they_are_steered(by_picture):
+    bands = Image.fromarray((127 + 100 * np.sin((X * 0.5 + Y * 0.75**0.5) / 3)).astype(np.uint8))
+    v = mottle.grow(
+        "gray-scott",
+        preset="theta",
+        orient=bands if by_picture else 30,
+        size=(320, 240),
+        steps=4000,
+        seed=1,
+    ).array
+    down, right = np.gradient(v)
+    assert np.degrees(
+        np.arctan2(2 * (right * down).sum(), (down**2 - right**2).sum())
+    ) / 2 == pytest.approx(30, abs=6)
