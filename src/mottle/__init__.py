@@ -1,8 +1,13 @@
-"""Patterns that grow themselves."""
+"""Patterns that grow themselves.
+
+`grow` makes a Pattern in one call, `Simulation` lets you step and change a run, and a subclass of
+`System` adds a rule of your own.
+"""
 
 from importlib import import_module
 
 # Each name loads on first use, so that the command can catch Ctrl-C during the slow imports.
+# Type checkers read __init__.pyi, so run scripts/make_stubs.py after changing these.
 _HOMES = {
     "base.errors": ["InputError", "MottleError", "MottleWarning", "RunError"],
     "base.parameters": ["parameter"],

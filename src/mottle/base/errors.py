@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 
 class MottleError(Exception):
-    """Anything that Mottle refuses or fails to do."""
+    """Anything that Mottle refuses or fails to do. The message gives the cause and the way out."""
 
 
 class InputError(MottleError, ValueError):
-    """The request is wrong. The command line exits with 2."""
+    """An option, parameter or input file is not valid. The command line exits with 2."""
 
 
 class RunError(MottleError, RuntimeError):
@@ -18,7 +18,10 @@ class RunError(MottleError, RuntimeError):
 
 
 class MottleWarning(UserWarning):
-    """The result is probably not what was wanted."""
+    """The result is probably not what was wanted: a run died, say, or an option had no effect.
+
+    To stop at one, use `warnings.simplefilter("error", mottle.MottleWarning)`.
+    """
 
 
 def warn(message: str) -> None:

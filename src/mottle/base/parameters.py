@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Any, Literal, Self, TypeVar, cast, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 from pydantic.fields import FieldInfo
@@ -12,6 +12,8 @@ from mottle.base.numerals import number
 
 Values = dict[str, Any]
 """Values by name as a user gave them, before they are validated."""
+
+Function = TypeVar("Function")
 
 
 @dataclass(frozen=True)
@@ -45,15 +47,23 @@ def parameter(default: Any, about: str, **more: Any) -> Any:
     """Declare a parameter of a system. Its flag, recipe key, checks and control come from this.
 
     Args:
-        default: Its value unless the user gives one.
+        default: Its value unless the user gives one, or `...` if they must.
         about: One line of help.
         **more: Hard limits (`ge`, `gt`, `le`, `lt`), and `slider=(low, high)` for the range that
             the studio offers. The other fields of `Details` are taken too.
+
+    >>> class Sandpile(System):
+    ...     grains: int = parameter(10_000, "Poured on the middle.", ge=0, slider=(0, 10**5))
     """
     own = {one.name: more.pop(one.name) for one in fields(Details) if one.name in more}
     field: FieldInfo = Field(default, description=about, **more)
     field.metadata.append(Details(**own))
     return field
+
+
+def keywords_from(signature: Function) -> Callable[[Callable[..., Any]], Function]:
+    """Show editors and type checkers a generated signature in place of one with `**options`."""
+    return lambda function: cast(Function, function)
 
 
 def details(field: FieldInfo) -> Details:
@@ -106,7 +116,7 @@ class Parameters(BaseModel):
         return {name: getattr(self, name) for name in self.model_fields_set}
 
     def changed(self, **values: Any) -> Self:
-        """A validated copy with some values replaced."""
+        """A validated copy with some values replaced. The original never changes."""
         return type(self)(**self.given() | values)
 
 

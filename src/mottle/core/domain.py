@@ -63,7 +63,10 @@ MASK = Input(
 
 @dataclass(frozen=True)
 class Domain:
-    """Where a run takes place.
+    """Where a run takes place. `System.start` is given one.
+
+    The methods take an input's name, such as "start", and give arrays of `shape`, indexed
+    [row, column] with row 0 on top.
 
     Attributes:
         shape: The grid's rows and columns.
@@ -87,7 +90,10 @@ class Domain:
         return None
 
     def array(self, name: str, key: str) -> NDArray[Any] | None:
-        """An input that was given as an array, which must cover the grid. None for any other."""
+        """The array `key` of an input that was given as arrays. None for any other input.
+
+        It raises InputError if the array is not of the grid's shape.
+        """
         value = self.inputs.get(name)
         if not (isinstance(value, dict) and key in value):
             return None
@@ -95,12 +101,12 @@ class Domain:
         return value[key]
 
     def region(self, name: str) -> NDArray[np.bool_] | None:
-        """The cells that an input picture covers. None for any other input."""
+        """True for the cells that an input picture covers. None for any other input."""
         ink = self.ink(name)
         return None if ink is None else ink >= 128
 
     def inside(self) -> NDArray[np.bool_] | None:
-        """The cells of the mask, if there is one."""
+        """True for the cells where the pattern may grow. None if there is no mask."""
         mask = self.inputs.get("mask")
         inside = shapes.draw(mask, self.shape) if isinstance(mask, str) else self.region("mask")
         if inside is not None and not inside.any():

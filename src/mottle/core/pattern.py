@@ -12,7 +12,9 @@ from PIL import Image
 
 from mottle.base.arrays import Floats, Points
 from mottle.base.errors import InputError
+from mottle.base.parameters import keywords_from
 from mottle.compute.resample import scaled
+from mottle.core import signatures
 from mottle.core.abilities import Measurable, WritesFile
 from mottle.core.recipe import Recipe
 from mottle.core.states import require_finite
@@ -32,7 +34,14 @@ class Pattern:
 
     Attributes:
         recipe: All that is needed to grow it again.
-        state: The system's arrays by name.
+        state: The system's arrays by name. Grids are indexed [row, column].
+        sources: The files that it grew from, which `save` refuses to replace.
+        redrawn_size: The picture's width and height, if they are not the recipe's.
+
+    >>> pattern = grow("recipe.toml", size=(512, 256), zoom=2, seed=1)
+    >>> pattern.field.shape
+    (128, 256)
+    >>> pattern.save("picture.png", "outline.svg")
     """
 
     recipe: Recipe
@@ -54,33 +63,41 @@ class Pattern:
 
     @property
     def array(self) -> NDArray[Any]:
-        """The system's main array, indexed [row, column] with row 0 on top."""
+        """The system's main array, as `.npy` files hold it: [row, column], with row 0 on top.
+
+        It has a value for each cell, not each pixel, and is in the system's own units and type.
+        """
         return (self.view.array or self.view.field)()
 
     @property
     def field(self) -> Floats:
-        """The grid as values from 0 to 1, which the palette colours."""
+        """The grid as float32 from 0 (background) to 1, [row, column]. The palette colours it."""
         return self.view.field()
 
     @cached_property
     def report(self) -> Report:
-        """How the run ended."""
+        """How the run ended, with its figures. It raises RunError if the run blew up."""
         report = self.system.report(self.state)
         require_finite(self.state)
         return report
 
     @property
     def status(self) -> str:
-        """How the run ended, in one word."""
+        """How the run ended, in one word such as "alive" or "died", as the system judges it."""
         return self.report.status
 
     @property
     def note(self) -> str:
-        """What to do about a run that ended badly."""
+        """What to do about a run that ended badly. It is empty if the run went well."""
         return self.report.note
 
     def summary(self, measured: bool = True) -> dict[str, Any]:
-        """The figures that `--json` prints. Without `measured`, only those that cost nothing."""
+        """The figures that `--json` prints, by name.
+
+        Every pattern has system, seed, steps, status, note, zoom, and size (pixels) and grid
+        (cells) as [width, height]. Each system adds its own. `measured=False` leaves out those
+        that take time to find, such as the wavelength.
+        """
         recipe, system = self.recipe, self.system
         figures = {
             "system": system.name,
@@ -98,15 +115,27 @@ class Pattern:
         return figures
 
     def image(self) -> Image.Image:
-        """The picture, as a PIL image."""
+        """The picture in its palette, as a PIL image of `size` pixels."""
         return self._painted(self.view, self.field)
 
+    @keywords_from(signatures.save)
     def save(self, *paths: str | Path, **options: Any) -> dict[str, Any]:
         """Write one or more files, all or none. Each suffix picks a format.
 
-        The options are the command line's, such as `depth=16`, `maps=True`, `frames=60`,
-        `width="200mm"` or `one_piece=True`. `size=3000` redraws the same picture to fit in that
-        many pixels. Returns the files' names, as "outputs", and any checks made on them.
+        There are pictures (.png, .jpg, .webp, .tif), films of the growth (.gif, .mp4), outlines
+        (.svg, .pdf, .dxf), solids (.stl, .3mf), game maps (.tmj, .csv, .txt), arrays (.npy, .npz)
+        and the recipe (.toml). The options are the command line's flags with underscores. A length
+        is millimetres, or text with a unit.
+
+        >>> pattern.save("poster.png", size=3000)  # The same picture, with more pixels.
+        >>> pattern.save("stencil.svg", width="20cm", one_piece=True)
+
+        Returns:
+            The files' names under "outputs", and the results of any checks made on them.
+
+        Raises:
+            InputError: A path or option is not valid, or the format cannot hold this pattern.
+            RunError: A file could not be written.
         """
         stored = self.recipe.export_options
         return ExportPlan.checked(paths, self.forecast, self.sources, stored, options).write(self)
@@ -125,37 +154,47 @@ class Pattern:
 
     @cached_property
     def view(self) -> View:
+        """How the system draws this state."""
         return self.system.view_of(self.state)
 
     @property
     def forecast(self) -> Forecast:
+        """Its size and kind, from which a format can be refused before any work is done."""
         return self.recipe.forecast.resized(self.size)
 
     @property
     def wraps(self) -> bool:
+        """Whether opposite edges meet, so that the picture tiles."""
         return self.view.wraps
 
     @property
     def level(self) -> float:
+        """The value of `field` at which outlines are drawn, unless `threshold` is given."""
         return self.view.level
 
     @property
     def route(self) -> Points | None:
+        """Any line that must stay open when the shape is cut, as (n, 2) of [x, y] in pixels."""
         return None
 
     def resized(self, size: tuple[int, int]) -> Self:
+        """The same pattern, drawn at another (width, height). Nothing is grown again."""
         return replace(self, redrawn_size=size)
 
     def recipe_text(self, whole: bool) -> str:
+        """The recipe as TOML: whole, or with only fingerprints of the user's photos."""
         return self.recipe.text if whole else self.recipe.shared_text
 
     def figures_with(self, shape: Any) -> dict[str, Any]:
+        """The figures of `summary` that change once its outline is altered to this shape."""
         return {}
 
     def heights(self, size: tuple[int, int]) -> Iterator[tuple[slice, Floats]]:
+        """The field at any (width, height), in strips: which rows, and their values."""
         return scaled(self.field, size, look=self.system.look, wrap=self.wraps)
 
     def shape(self, threshold: float) -> Any:
+        """Where the field is above a level, as Shapely polygons in pixels, with y down."""
         import shapely
 
         from mottle.geometry.outline import contours
@@ -167,10 +206,15 @@ class Pattern:
         return shape
 
     def sheets(self) -> Iterable[Sheet]:
+        """Its pages for vector files. The first layer of each is where the shape goes."""
         paper, ink = ends(self.recipe.palette)
         return [Sheet(self.size, PIXEL_MM, paper, [Layer("pattern", [], ink)])]
 
     def frames(self, count: int | None, most: int) -> tuple[int, Iterator[Image.Image]]:
+        """How many pictures of the growth there are, and the pictures, which are grown again.
+
+        Without a `count`, there are as many as suit the run, up to `most`.
+        """
         steps = self.recipe.steps
         count = count or max(2, min(steps + 1, self.forecast.frames, most))
         time, spare = np.linspace(0, 1, count), max(0, steps - count + 1)
@@ -189,6 +233,7 @@ class Pattern:
         return count, pictures()
 
     def tile_map(self, threshold: float, columns: int | None) -> TileMap:
+        """The pattern as a game level, so many tiles wide or else with a tile for each cell."""
         has_cells = self.system.look == "cells"
         values: NDArray[Any] = self.array if has_cells else self.field
         if reason := tiles_refusal(values.shape, columns, has_cells):
@@ -199,6 +244,7 @@ class Pattern:
         return TileMap(np.concatenate([strip > threshold for _, strip in strips]).view(np.uint8))
 
     def own_text(self, comments: list[str]) -> str:
+        """The state in the system's own file format, with some lines of comment."""
         assert isinstance(self.system, WritesFile)
         return self.system.file_text(self.state, comments)
 

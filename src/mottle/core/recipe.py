@@ -25,10 +25,15 @@ class Recipe:
         system: The system, with the parameters that the run starts with.
         size: The picture's width and height in pixels.
         zoom: Pixels per cell.
+        steps: How many steps the run takes.
+        seed: What every random choice comes from.
+        palette: A palette's name, or colours separated by commas.
         inputs: The start, mask and so on, each as a built-in name or as arrays.
         events: What was changed on the way, in order.
         auto: The names of the values that Mottle chose, and chooses again if the run is changed.
         export_options: The options that its file was saved with, which saving again starts from.
+
+    >>> longer = grow(pattern.recipe, steps=2 * pattern.recipe.steps)
     """
 
     system: System
@@ -44,14 +49,14 @@ class Recipe:
 
     @cached_property
     def domain(self) -> Domain:
-        """Where the system runs."""
+        """The grid, seed and inputs, as the system sees them."""
         return Domain(
             grid_shape(self.size, self.zoom), self.seed, self.inputs, self.zoom, self.size
         )
 
     @cached_property
     def last_system(self) -> System:
-        """The system as the events leave it."""
+        """The system with the parameters that the run ends on, after any changes on the way."""
         system = self.system
         for event in self.events:
             system = event.system_after(system) if event.step <= self.steps else system
@@ -95,12 +100,12 @@ class Recipe:
 
     @cached_property
     def text(self) -> str:
-        """The recipe as TOML."""
+        """The recipe as TOML, with every input in it, as `save` writes it to a `.toml` file."""
         return _readable_text(self.values())
 
     @cached_property
     def shared_text(self) -> str:
-        """The same without the user's photos."""
+        """The recipe as pictures carry it: TOML with only fingerprints of the user's photos."""
         for name, shared in self._shared.items():
             warn_if_lost(name, shared, self.system.inputs[name])
         return _readable_text(self.values() | self._shared)

@@ -16,7 +16,16 @@ Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class Stroke(Parameters):
-    """A brush stroke: a line of [x, y] points in cells, its radius, and whether it erases."""
+    """A brush stroke, which `Simulation.paint` hands to a system's `paint` method.
+
+    Attributes:
+        points: A line of 1 to 256 (x, y) points in cells, from the grid's top left.
+        radius: Half its width, in cells.
+        erase: Whether it takes away instead of adding.
+
+    >>> def paint(self, state, stroke):
+    ...     state["heat"][stroke.cells(state["heat"].shape)] = 0 if stroke.erase else 1
+    """
 
     points: tuple[tuple[Coordinate, Coordinate], ...] = parameter(
         ..., "The line.", min_length=1, max_length=256
@@ -25,7 +34,10 @@ class Stroke(Parameters):
     erase: bool = parameter(False, "Take away instead of adding.")
 
     def cells(self, shape: tuple[int, ...], corner: tuple[int, int] = (0, 0)) -> NDArray[np.bool_]:
-        """What it covers of a grid whose top-left cell is at the row and column `corner`."""
+        """True for the cells that it covers, in an array of `shape`, which is (rows, columns).
+
+        For a part of the grid, `corner` is the (row, column) of that part's top-left cell.
+        """
         covered = np.zeros(shape, bool)
         line = np.floor(self.points)[:, ::-1] - corner
         for a, b in pairwise([line[0], *line]):
@@ -38,7 +50,7 @@ class Stroke(Parameters):
         return covered
 
     def columns(self, width: int) -> NDArray[np.bool_]:
-        """What it covers of a single row of cells, however high or low it runs."""
+        """True for the cells that it covers in one row of `width`, whatever its points' y."""
         return np.asarray(
             self.changed(points=[(x, 0) for x, _ in self.points]).cells((1, width))[0]
         )

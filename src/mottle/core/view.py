@@ -15,7 +15,9 @@ Box = tuple[int, int, int, int]
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A state as something to draw. The costly parts are functions, called only when needed.
+    """A state as something to draw, which `System.view_of` gives.
+
+    Only `draw` is needed. The costly parts are functions, called only when a file uses them.
 
     Attributes:
         draw: Gives the field, [row, column] from 0 (background) to 1, scaled to some `ranges`.
@@ -28,6 +30,8 @@ class View:
         level: Where the field turns from gap to material, unless the user says.
         wraps: Whether opposite edges meet, so that the picture tiles.
         pace: A film is at step t**pace at time t, so more than 1 lingers on the beginning.
+
+    >>> View(lambda ranges: state["heat"].clip(0, 1), array=lambda: state["heat"], wraps=True)
     """
 
     draw: Callable[[Doubles], Floats]
@@ -41,7 +45,7 @@ class View:
     pace: float = 1
 
     def field(self) -> Floats:
-        """The field, scaled to suit this state."""
+        """What `draw` gives for this state's own ranges: float32 from 0 to 1, [row, column]."""
         return self.draw(self.ranges)
 
 

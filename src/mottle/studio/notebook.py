@@ -15,7 +15,11 @@ if TYPE_CHECKING:
 def live(source: Source | None = None, /, **options: Any) -> "LiveWidget":
     """The studio as a notebook widget, whose `pattern` is what its canvas shows.
 
-    It takes what `grow` takes, and needs the notebook extra.
+    It takes what `grow` takes, except `progress`, and needs the notebook extra. Without a source,
+    it opens as `mottle studio` does. Make it the last line of a cell to show it.
+
+    >>> widget = live("recipe.toml", size=512)
+    >>> widget.pattern.save("now.png")
     """
     require_extra("notebook", "anywidget")
     from mottle.studio.widget import LiveWidget

@@ -11,11 +11,13 @@ from PIL import Image
 
 from mottle.base.arrays import Floats, Points
 from mottle.base.errors import warn
+from mottle.base.parameters import keywords_from
 from mottle.core.pattern import Pattern
 from mottle.core.simulation import grow
 from mottle.formats.artwork import TileMap
 from mottle.formats.plan import ExportPlan
 from mottle.formats.sheet import Sheet, rasterise
+from mottle.systems.maze import signatures
 from mottle.systems.maze.layout import TITLE_FONT, Layout
 from mottle.systems.maze.model import Maze, built
 from mottle.systems.maze.proportions import WALL
@@ -27,12 +29,13 @@ if TYPE_CHECKING:
 class MazePattern(Pattern):
     """One verified maze, or a book of them, as `mottle.maze` returns it.
 
-    Its `array` is the first maze's walls as 0 and 1, with a value for each pixel.
+    It is a Pattern that also has a `solution` and a `key`. Of a book, `array` and `solution` are
+    the first maze's, and `summary()` lists the figures of each under "mazes".
     """
 
     @property
     def puzzles(self) -> tuple["Puzzle", ...]:
-        """Each maze's geometry."""
+        """Each maze's geometry, such as its `walls` as Shapely polygons in pixels."""
         return built(self.state).puzzles
 
     @property
@@ -43,21 +46,28 @@ class MazePattern(Pattern):
 
     @property
     def solution(self) -> Points:
-        """The line from entrance to exit down the middle of the corridor, as [x, y] in pixels."""
+        """The middle of the corridor from entrance to exit, as (n, 2) of [x, y] in pixels."""
         return self.puzzles[0].proof.solution * self._scale
 
     @property
     def array(self) -> NDArray[Any]:
+        """The walls as 1 and the rest as 0, in uint8 for each pixel, indexed [row, column]."""
         return built(self.state)["walls"]
 
     def image(self) -> Image.Image:
         """The picture; of a book, its first page."""
         return rasterise(next(iter(self.sheets())))
 
+    @keywords_from(signatures.save)
     def save(
         self, *paths: str | Path, solution: str | Path | None = None, **options: Any
     ) -> dict[str, Any]:
-        """Write one or more files, and the key to `solution`. The options are `Pattern.save`'s."""
+        """Write one or more files, all or none, as `Pattern.save` does. A book needs a .pdf.
+
+        `solution` is a further file, for the maze with its solution drawn in.
+
+        >>> puzzle.save("maze.pdf", solution="key.pdf")
+        """
         keys = {} if solution is None else {Path(solution): self.key}
         stored = self.recipe.export_options
         export = ExportPlan.checked([*paths, *keys], self.forecast, self.sources, stored, options)
@@ -132,6 +142,13 @@ def maze(**options: Any) -> MazePattern:
 
     The options are the flags of `mottle maze` with underscores, such as `mask`, `text`, `size`,
     `seed`, `difficulty`, `loops`, `entrance`, `exit`, `page`, `corridor` and `title`.
+
+    >>> puzzle = maze(mask="heart", difficulty="hard", page="A4", seed=1)
+    >>> puzzle.save("maze.pdf", solution="key.pdf")
+
+    Raises:
+        InputError: An option or file is not valid, or leaves no room for a maze.
+        RunError: No attempt passed the checks.
     """
     result = grow(Maze(), **options)
     assert isinstance(result, MazePattern)
