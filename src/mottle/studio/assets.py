@@ -13,12 +13,12 @@ MEDIA_TYPES = {
     ".js": "text/javascript; charset=utf-8",
     ".svg": "image/svg+xml",
 }
-"""Windows may say that .js is text/plain, which browsers refuse to run, so it is not asked."""
+"""Listed here because `mimetypes` on Windows may call .js text/plain, which browsers refuse."""
 
 
 @cache
 def assets() -> dict[str, str]:
-    """Each file's text by name. All are served from one folder, as is `panels.js`, their index."""
+    """Each file's text by name, as if all lay in one folder. `panels.js` lists the panels."""
     files = {
         path.name: path.read_text("utf-8")
         for path in STATIC.iterdir()

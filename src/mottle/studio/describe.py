@@ -3,6 +3,7 @@
 import inspect
 import shlex
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from mottle.base.parameters import Parameters, choices, details, flag_for, only
@@ -19,14 +20,15 @@ from mottle.formats.plan import as_png
 from mottle.formats.table import FORMATS, OWN
 from mottle.render.palette import PALETTES
 
-_SCRIPT = 'import mottle\n\npattern = mottle.grow({})\npattern.save("pattern.png")\n'
+_CONTROL_KINDS: dict[object, str] = {bool: "switch", int: "whole"}
+_SCRIPT = 'import mottle\n{}\npattern = mottle.grow({})\npattern.save("pattern.png")\n'
 
 
 def catalogue() -> dict[str, Any]:
     """Everything that does not change while the studio runs."""
     with_tabs = (kind for kind in all_systems().values() if not family_of(kind).panel.hosts)
     return {
-        "systems": list(map(_system, with_tabs)),
+        "systems": list(map(_system_info, with_tabs)),
         "palettes": {name: stops for name, stops in PALETTES.items() if name != "gray"},
         "export_options": _controls(ExportOptions),
         "formats": only(export_formats(), export_formats().keys() - {".jpeg", ".tiff"}),
@@ -36,17 +38,20 @@ def catalogue() -> dict[str, Any]:
 def export_formats() -> dict[str, tuple[str, ...]]:
     """Every suffix that can be written, with the options that it can use."""
     own = (kind.written_suffix() for kind in all_systems().values() if issubclass(kind, WritesFile))
-    return {suffix: one.uses for suffix, one in FORMATS.items()} | dict.fromkeys(own, OWN.uses)
+    uses = {suffix: one.uses for suffix, one in FORMATS.items()} | dict.fromkeys(own, OWN.uses)
+    # Given frames, a PNG becomes a numbered series, and a WebP a film.
+    return uses | {".png": (*uses[".png"], "frames"), ".webp": (*uses[".webp"], "frames", "fps")}
 
 
-def _system(kind: type[System]) -> dict[str, Any]:
+def _system_info(kind: type[System]) -> dict[str, Any]:
     lines, family = inspect.cleandoc(kind.__doc__ or kind.name).splitlines(), family_of(kind)
-    guests = [one.system.name for one in families() if one.panel.hosts and one.panel.hosts(kind)]
+    hosted = [one.system.name for one in families() if one.panel.hosts and one.panel.hosts(kind)]
     return {
         "name": kind.name,
         "title": family.panel.title if kind is family.system else None,
-        "panels": [family.system.name, *guests],
-        "equation": [line.strip() for line in lines if line.startswith("    ")],
+        "panels": [family.system.name, *hosted],
+        # The docstring's indented lines, or else its summary.
+        "equation": [line.strip() for line in lines if line.startswith("    ")] or lines[:1],
         "look": kind.look,
         "paintable": issubclass(kind, Paintable),
         "brush": family.panel.brush,
@@ -67,11 +72,7 @@ def _controls(model: type[Parameters]) -> list[dict[str, Any]]:
             "default": field.default,
             "slider": details(field).slider,
             "choices": choices(field.annotation),
-            "kind": "switch"
-            if field.annotation is bool
-            else "whole"
-            if field.annotation is int
-            else "text",
+            "kind": _CONTROL_KINDS.get(field.annotation, "text"),
         }
         for name, field in model.model_fields.items()
         if details(field).live
@@ -91,22 +92,23 @@ def as_code(recipe: Recipe, language: str) -> tuple[str, bool]:
     """A command or Python for a recipe, and whether that needs the recipe as a file."""
     kind, idle = type(recipe.system), recipe.forecast.idle
     has_arrays = any(isinstance(value, dict) for value in recipe.inputs.values())
+    program, imports, constructor = _how_to_reach(kind)
     if recipe.events or has_arrays or family_of(kind).panel.hosts:
-        python = _SCRIPT.format('"mottle-recipe.toml"')
-        return (
-            python if language == "python" else "mottle run mottle-recipe.toml -o pattern.png",
-            True,
-        )
+        if language == "python":
+            return _SCRIPT.format(imports, '"mottle-recipe.toml"'), True
+        return shlex.join([*program, "run", "mottle-recipe.toml", "-o", "pattern.png"]), True
     parameters = recipe.system.model_dump(exclude_defaults=True, exclude={*idle})
     left_out = {*kind.model_fields, *idle, "system", "auto"}
-    shared = {k: v for k, v in recipe.values().items() if v is not None and k not in left_out}
+    options = {k: v for k, v in recipe.values().items() if v is not None and k not in left_out}
     if language == "python":
-        inner, outer = (
-            ", ".join(f"{k}={v!r}" for k, v in part.items()) for part in (parameters, shared)
+        system_arguments, grow_arguments = (
+            ", ".join(f"{k}={v!r}" for k, v in part.items()) for part in (parameters, options)
         )
-        return _SCRIPT.format(f"\n    mottle.{kind.__name__}({inner}),\n    {outer},\n"), False
-    words = ["mottle", kind.name]
-    for name, value in (parameters | shared).items():
+        return _SCRIPT.format(
+            imports, f"\n    {constructor}({system_arguments}),\n    {grow_arguments},\n"
+        ), False
+    words = [*program, kind.name]
+    for name, value in (parameters | options).items():
         field = kind.model_fields.get(name)
         flag = flag_for(name, field)
         repeated = (
@@ -116,3 +118,12 @@ def as_code(recipe: Recipe, language: str) -> tuple[str, bool]:
             text = ",".join(map(str, item)) if isinstance(item, tuple) else str(item)
             words += [flag] if item is True else [flag, text]
     return shlex.join([*words, "-o", "pattern.png"]), False
+
+
+def _how_to_reach(kind: type[System]) -> tuple[list[str], str, str]:
+    """The program that has a system as a command, any line that imports it, and its Python name."""
+    if any(kind is family.system for family in families()):
+        return ["mottle"], "", f"mottle.{kind.__name__}"
+    if not (script := getattr(inspect.getmodule(kind), "__file__", None)):  # It is in a notebook.
+        return ["mottle"], "", kind.__name__
+    return ["python", script], f"from {Path(script).stem} import {kind.__name__}\n", kind.__name__

@@ -1,4 +1,4 @@
-"""A simulation that runs at the pace of frames, and that can be begun again with changes."""
+"""A simulation that runs a frame at a time, and that can be changed or restarted."""
 
 import time
 from copy import copy
@@ -19,15 +19,18 @@ from mottle.core.plan import Job, plan
 from mottle.core.registry import family_of
 from mottle.core.request import Request
 from mottle.core.simulation import Simulation
+from mottle.core.stepper import State
 from mottle.core.stroke import Stroke
-from mottle.core.system import Machine
+from mottle.core.system import Machine, System
 from mottle.core.view import Box, spanning
 
 _FRAME_SECONDS = 0.029
+"""The most time to step for, so that 30 frames a second can also be sent."""
+_LEAST_CHUNK_SECONDS = 0.003
 
 
-def small_plan(request: Request) -> Job:
-    """Plan a run, refusing one that could not be kept live."""
+def plan_within_limits(request: Request) -> Job:
+    """Plan a run, refusing one that is too large to show live."""
 
     def require_small(domain: Domain, shape: tuple[int, ...] | None = None) -> None:
         if prod(domain.size) > MAX_LIVE_PIXELS or prod(shape or domain.shape) > MAX_LIVE_CELLS:
@@ -42,33 +45,41 @@ def small_plan(request: Request) -> Job:
 
 
 def with_changes(request: Request, changes: Values) -> Request:
-    """A request with the page's changes. These may name no file, and are not warned of."""
+    """A request with the page's changes. They may name no file, and raise no warning."""
     request.require_no_file(changes)
     changed = request.with_flags(changes)
     return replace(changed, passive=frozenset(changed.flags))
 
 
-class Live:
-    """`request` holds what the user chose. The rest is left open, to be chosen anew."""
+def machine_for(kind: type[System], machine: Machine) -> Machine:
+    """The machine for one tab. Those that cannot use the chosen device run on the CPU."""
+    return machine if machine.device in kind.devices else machine.changed(device="cpu")
+
+
+class LiveRun:
+    """The running pattern of one browser tab or widget.
+
+    Attributes:
+        request: Only what the user chose, so that each restart decides the rest afresh.
+        replay_to: The step that an opened recipe hurries to, before it takes the page's pace.
+        last_step: Where playing stops, if it does.
+    """
 
     def __init__(self, request: Request, machine: Machine, replay: bool = False) -> None:
         if "seed" not in request.stored | request.flags:
             request = request.with_flags({"seed": fresh_seed()})
-        # A saved state is replayed from its recipe, like any other file.
-        job = small_plan(replace(request, files=()))
+        request = replace(request, files=())  # So that an .npz is regrown too, and not resumed.
+        job = plan_within_limits(request)
         recipe = job.recipe
-        if replay and recipe.events:  # Beginning again starts from the latest parameters.
+        if replay and recipe.events:  # A restart begins from the latest parameters.
             request = replace(request, stored=request.stored | recipe.last_system.model_dump())
-        self.request, self._machine = replace(request, files=()), machine
-        usable = (
-            machine if machine.device in request.kind.devices else machine.changed(device="cpu")
-        )
+        self.request, self._machine = request, machine
         job = job if replay else replace(job, recipe=replace(recipe, events=()))
-        self.simulation = Simulation.of_job(job, usable)
-        self.catch_up = recipe.steps if replay else 0
-        """The step at which an opened recipe's picture stands."""
+        self.simulation = Simulation.of_job(job, machine_for(request.kind, machine))
+        self._start = self.simulation.pattern(copy=False).state
+        self.replay_to = recipe.steps if replay else 0
         is_endless = job.until_rest or family_of(request.kind).panel.endless
-        self.rests_at = None if is_endless else recipe.steps
+        self.last_step = None if is_endless else recipe.steps
         self._ranges = self.simulation.pattern(copy=False).view.ranges
         self._steps_a_second = 100.0
 
@@ -78,12 +89,12 @@ class Live:
         twin.simulation = self.simulation.fork()
         return twin
 
-    def restarted(self, changes: Values) -> "Live":
+    def restarted(self, changes: Values) -> "LiveRun":
         """A fresh run with these changes. None removes a value."""
         request = with_changes(self.request, {"events": None, "steps": None} | changes)
-        return Live(request, self._machine)
+        return LiveRun(request, self._machine)
 
-    def changed(self, changes: Values) -> "Live":
+    def changed(self, changes: Values) -> "LiveRun":
         """This run with other parameters or colours if it can go on, or else a fresh one."""
         fresh, system = self.restarted(changes), self.simulation.system
         wanted = fresh.simulation.recipe
@@ -91,25 +102,36 @@ class Live:
         if not (same_domain and can_continue(wanted.system, system)):
             return fresh
         before, after = dict(system), dict(wanted.system)
-        moved = only(after, [name for name in after if after[name] != before[name]])
-        if moved:
-            self.simulation.record(Event(step=self.simulation.steps, parameters=moved))
+        differing = only(after, [name for name in after if after[name] != before[name]])
+        if differing:
+            event = Event(step=self.simulation.steps, parameters=differing)
+            if not _same(fresh._start, self._start) and not self._affects_next_step(event):
+                return fresh  # The parameter shapes only the start, so only a restart shows it.
+            self.simulation.record(event)
+            self._start, self.replay_to = fresh._start, 0
         self.simulation.set(palette=wanted.palette)
-        self.request, self.catch_up = fresh.request, 0 if moved else self.catch_up
+        self.request = fresh.request
         return self
+
+    def _affects_next_step(self, event: Event) -> bool:
+        without, with_event = self.simulation.fork(), self.simulation.fork()
+        with_event.record(event)
+        without.step()
+        with_event.step()
+        return not _same(without.pattern(copy=False).state, with_event.pattern(copy=False).state)
 
     def paint(self, stroke: Stroke) -> None:
         """Brush on the running pattern."""
         self.simulation.paint(stroke.points, stroke.radius, stroke.erase)
-        self.catch_up = 0
+        self.replay_to = 0
 
     def advance(self, steps: int) -> None:
         """Take up to this many steps, or as many as fit in a frame."""
         simulation, began = self.simulation, time.perf_counter()
-        stop = self.catch_up if simulation.steps < self.catch_up else simulation.steps + steps
+        stop = self.replay_to if simulation.steps < self.replay_to else simulation.steps + steps
         while simulation.steps < stop:
             started = time.perf_counter()
-            if (left := _FRAME_SECONDS - (started - began)) <= 0.003:
+            if (left := _FRAME_SECONDS - (started - began)) <= _LEAST_CHUNK_SECONDS:
                 return
             chunk = min(stop - simulation.steps, max(1, int(self._steps_a_second * left)))
             simulation.step(chunk)
@@ -117,16 +139,19 @@ class Live:
             self._steps_a_second = min(4 * self._steps_a_second, rate)
 
     def planes(self) -> tuple[list[NDArray[np.uint8]], Box]:
-        """The field and any tints in 8 bits, and where they lie in a stroke's cells."""
+        """The field and any tints in 8 bits, and the part of the grid that they show."""
         view = self.simulation.pattern(copy=False).view
         if view.extent:  # What is in view only ever widens, so that it does not shake.
             ranges = spanning(view.ranges, self._ranges)
             field, extent = view.draw(ranges), view.extent(ranges)
-            self._ranges = np.column_stack([extent[:2], np.add(extent[:2], extent[2:])]).astype(
-                float
-            )
+            top, left, height, width = extent
+            self._ranges = np.array([[top, top + height], [left, left + width]], float)
         else:
             field = view.field()
             extent = 0, 0, field.shape[0], field.shape[1]
         planes = [field, view.tints()] if view.tints else [field]
         return [(plane.clip(0, 1) * 255 + 0.5).astype(np.uint8) for plane in planes], extent
+
+
+def _same(one: State, other: State) -> bool:
+    return one.keys() == other.keys() and all(np.array_equal(one[k], other[k]) for k in one)

@@ -25,7 +25,7 @@ from mottle.base.limits import MAX_UPLOAD_BYTES
 from mottle.studio.assets import MEDIA_TYPES, assets
 from mottle.studio.session import Session
 
-_MOST_SESSIONS = 16
+_MAX_TABS = 16
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
     "frame-ancestors 'none'",
@@ -43,17 +43,22 @@ async def _asset(request: Request) -> Response:
 
 
 @dataclass
-class _Seat:
+class _Tab:
+    """A browser tab's session, which is kept after it disconnects so that a reload can resume."""
+
     session: Session
-    taken: bool = True
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    is_connected: bool = True
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class Studio:
-    """A server on a loopback port. Every path begins with a token made for this launch."""
+    """A server on a loopback port. Every path begins with a token made for this launch.
 
-    def __init__(self, first: Session, port: int | None) -> None:
-        self.first, self.seats = first, dict[str, _Seat]()
+    Each new browser tab gets a copy of the `template` session.
+    """
+
+    def __init__(self, template: Session, port: int | None) -> None:
+        self.template, self.tabs = template, dict[str, _Tab]()
         try:
             self.socket = socket.create_server(("127.0.0.1", port or 0))
         except OSError as error:
@@ -63,7 +68,7 @@ class Studio:
         self.port, self.token = self.socket.getsockname()[1], secrets.token_urlsafe(18)
         self.url = f"http://127.0.0.1:{self.port}/{self.token}/"
         routes = [
-            WebSocketRoute("/socket", self._talk),
+            WebSocketRoute("/socket", self._answer_messages),
             Route("/{name:path}", _asset),
         ]
         config = uvicorn.Config(
@@ -82,6 +87,7 @@ class Studio:
         self.server.run([self.socket])
 
     def _guarded(self, app: ASGIApp) -> Callable[[Scope, Receive, Send], Any]:
+        """Refuse other sites, and any request without the token."""
         hosts = [f"{name}:{self.port}" for name in ("127.0.0.1", "localhost")]
 
         async def guard(scope: Scope, receive: Receive, send: Send) -> None:
@@ -91,8 +97,10 @@ class Studio:
                 await send(message)
 
             headers, token = Headers(scope=scope), scope["path"][1:].partition("/")[0]
-            ours = f"http://{headers.get('host')}"
-            trusted = headers.get("host") in hosts and headers.get("origin", ours) == ours
+            own_origin = f"http://{headers.get('host')}"
+            trusted = (
+                headers.get("host") in hosts and headers.get("origin", own_origin) == own_origin
+            )
             if trusted and secrets.compare_digest(token.encode(), self.token.encode()):
                 await app(scope, receive, send_with_headers)
             elif scope["type"] == "websocket":
@@ -104,41 +112,41 @@ class Studio:
 
         return guard
 
-    async def _sit(self, name: str) -> tuple[str, _Seat] | None:
-        """The tab's own seat, or a copy of it if another tab is there, or a new one."""
-        seat = self.seats.pop(name, None)
-        if seat:
-            self.seats[name] = seat  # The most recently used stand last.
-            if not seat.taken:
-                seat.taken = True
-                return name, seat
-        async with seat.turn if seat else asyncio.Lock():
-            session = await run_in_threadpool((seat.session if seat else self.first).forked)
-        if len(self.seats) >= _MOST_SESSIONS:
-            if not (idle := [name for name, seat in self.seats.items() if not seat.taken]):
+    async def _connect(self, name: str) -> tuple[str, _Tab] | None:
+        """The named tab if it is reloading, a copy if it was duplicated, or else a new one."""
+        tab = self.tabs.pop(name, None)
+        if tab:
+            self.tabs[name] = tab  # Now last, so the first is the one unused for longest.
+            if not tab.is_connected:
+                tab.is_connected = True
+                return name, tab
+        async with tab.lock if tab else asyncio.Lock():
+            session = await run_in_threadpool((tab.session if tab else self.template).forked)
+        if len(self.tabs) >= _MAX_TABS:
+            if not (idle := [name for name, tab in self.tabs.items() if not tab.is_connected]):
                 return None
-            del self.seats[idle[0]]
+            del self.tabs[idle[0]]
         name = secrets.token_urlsafe(12)
-        self.seats[name] = _Seat(session)
-        return name, self.seats[name]
+        self.tabs[name] = _Tab(session)
+        return name, self.tabs[name]
 
-    async def _talk(self, link: WebSocket) -> None:
+    async def _answer_messages(self, link: WebSocket) -> None:
         """One reply to each message, in order. A tab that stops reading holds up only itself."""
         await link.accept()
-        if not (found := await self._sit(link.query_params.get("session", ""))):
+        if not (found := await self._connect(link.query_params.get("session", ""))):
             return await link.close(1013, "Too many tabs are open.")
-        name, seat = found
+        name, tab = found
         try:
             with suppress(WebSocketDisconnect):
                 await link.send_bytes(pack({"session": name}))
                 while (received := await link.receive())["type"] == "websocket.receive":
-                    async with seat.turn:
+                    async with tab.lock:
                         reply = await run_in_threadpool(
-                            seat.session.answer, *unpack(received.get("bytes") or b"")
+                            tab.session.answer, *unpack(received.get("bytes") or b"")
                         )
                     await link.send_bytes(pack(*reply))
         finally:
-            seat.taken = False
+            tab.is_connected = False
         return None
 
 
@@ -148,7 +156,7 @@ def pack(header: dict[str, Any], blob: bytes = b"") -> bytes:
 
 
 def unpack(data: bytes) -> tuple[Any, bytes]:
-    """The reverse. A header that is not JSON comes back as None."""
+    """The reverse of `pack`. A header that is not JSON comes back as None."""
     header, _, blob = data.partition(b"\n")
     try:
         return json.loads(header[:1_000_000]), blob

@@ -4,6 +4,7 @@ The page asks for each frame, so a slow or hidden page is simply sent fewer.
 """
 
 import io
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -32,15 +33,15 @@ from mottle.core.system import Machine
 from mottle.formats.options import ExportOptions
 from mottle.formats.plan import as_png
 from mottle.formats.reading.recipes import read_recipe
-from mottle.formats.table import FORMATS, OWN
 from mottle.render.palette import colours
 from mottle.studio import describe
-from mottle.studio.live import Live, small_plan, with_changes
+from mottle.studio.live import LiveRun, machine_for, plan_within_limits, with_changes
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".tif", ".tiff", ".bmp", ".avif", ".svg")
-_KEPT_BY_PRESETS = ("size", "zoom", "seed")
-_REPORT_EVERY = 10
-_MOST_FRAMES = 1000
+_SIZING = ("size", "zoom", "feature_size")
+_FRAMES_BETWEEN_NOTICES = 10
+_MAX_EXPORT_FRAMES = 1000
+_NO_FILE: tuple[str, bytes, list[str]] = "", b"", []
 
 _HANDLERS: dict[str, Callable[..., Reply]] = {}
 Handler = TypeVar("Handler", bound=Callable[..., Reply])
@@ -53,16 +54,21 @@ def _message(method: Handler) -> Handler:
 
 
 class Session:
-    """A live pattern, and perhaps a finished one that is shown over it."""
+    """What one browser tab or widget shows.
 
-    live: Live
+    Attributes:
+        live: The running pattern.
+        still: A finished pattern that is shown over it, or a companion of that pattern.
+    """
+
+    live: LiveRun
 
     def __init__(self, machine: Machine, source: object = None, **options: Any) -> None:
-        self.machine, self._frames, self._saved = machine, 0, 0
+        self.machine, self._frame_count, self._export_count = machine, 0, 0
         self.still: Pattern | None = None
         self._plain_still: Pattern
-        """The same, if `still` is a companion of it."""
-        self._collection: tuple[str, bytes, list[str]] = "", b"", []
+        """The finished pattern itself, even while `still` is its companion."""
+        self._file_of_entries = _NO_FILE
         """The suffix, content and entries of the open file, if it has several."""
         first = families()[0].system
         self.on_system(first.name)
@@ -81,7 +87,7 @@ class Session:
         return twin
 
     def answer(self, message: object, blob: bytes = b"") -> Reply:
-        """The reply to a message. Whatever goes wrong, the pattern carries on."""
+        """The reply to a message. A refusal is a reply too, and leaves the run going."""
         fields = dict(message) if isinstance(message, dict) else {}
         unclear = {"error": f"The studio cannot follow the message {brief(message)}."}, b""
         if not (handler := _HANDLERS.get(str(fields.pop("type", "")))) or "self" in fields:
@@ -116,23 +122,23 @@ class Session:
             "palette": recipe.palette,
             "colours": colours(recipe.palette).ravel().tolist(),
             "steps_a_frame": panel.steps_a_frame(system),
-            "entries": self._collection[2],
+            "entries": self._file_of_entries[2],
             "still": self.still and self.still.summary(),
             **panel.insight(system, recipe.domain),
         }
         return {"scene": scene}, b""
 
     @_message
-    def on_frame(self, steps: int = 0, past_rest: bool = False) -> Reply:
-        """Step, and send the picture as one or two planes of bytes."""
+    def on_frame(self, steps: int = 0, past_end: bool = False) -> Reply:
+        """Step, and send the picture as a byte for each cell's level, and then any tints."""
         live, notice = self.live, None
-        was_catching_up = live.simulation.steps < live.catch_up
-        if live.rests_at is not None and not past_rest:
-            steps = min(steps, live.rests_at - live.simulation.steps)
+        was_replaying = live.simulation.steps < live.replay_to
+        if live.last_step is not None and not past_end:
+            steps = min(steps, live.last_step - live.simulation.steps)
         try:
             live.advance(steps)
-            self._frames += 1
-            if self._frames % _REPORT_EVERY == 0 or steps <= 0:
+            self._frame_count += 1
+            if self._frame_count % _FRAMES_BETWEEN_NOTICES == 0 or steps <= 0:
                 notice = live.simulation.pattern(copy=False).note
         except RunError as error:
             self.live, notice = (live := live.restarted({})), f"{error} It has started again."
@@ -140,11 +146,11 @@ class Session:
         frame = {
             "step": step,
             "shape": planes[0].shape,
-            "view": extent,
+            "extent": extent,
             "notice": notice,
-            "catching_up": step < live.catch_up,
-            "arrived": was_catching_up and step >= live.catch_up,
-            "resting": live.rests_at is not None and step >= live.rests_at,
+            "replaying": step < live.replay_to,
+            "replay_ended": was_replaying and step >= live.replay_to,
+            "finished": live.last_step is not None and step >= live.last_step,
         }
         return frame, b"".join(plane.tobytes() for plane in planes)
 
@@ -154,18 +160,18 @@ class Session:
         kind = system_named(name)
         if (panel := family_of(kind).panel).hosts:
             raise InputError(f"{name} has no tab of its own.")
-        self._collection = "", b"", []
-        return self._show(Live(with_changes(Request(kind), panel.opening), self.machine))
+        self._file_of_entries = _NO_FILE
+        return self._show(LiveRun(with_changes(Request(kind), panel.opening), self.machine))
 
     @_message
     def on_preset(self, name: str) -> Reply:
         """Begin a preset, keeping the picture's size and the user's masks and photos."""
         request = self.live.request
         preset_named(request.kind, name)
-        kept = [*_KEPT_BY_PRESETS, *(request.kind.inputs.keys() - {"start"})]
+        kept = [*_SIZING, "seed", *(request.kind.inputs.keys() - {"start"})]
         values = only(request.fallback | request.stored | request.flags, kept) | {"preset": name}
-        self._collection = "", b"", []
-        return self._show(Live(with_changes(Request(request.kind), values), self.machine))
+        self._file_of_entries = _NO_FILE
+        return self._show(LiveRun(with_changes(Request(request.kind), values), self.machine))
 
     @_message
     def on_change(self, values: Values) -> Reply:
@@ -218,10 +224,10 @@ class Session:
             self._open_still(with_changes(Request(system_named(system)), shared | (values or {})))
         if not self.still:
             raise InputError("There is no finished pattern yet.")
-        versions = family_of(type(self._plain_still.system)).companions
-        if companion and companion not in versions:
-            raise unknown("companion", companion, versions)
-        self.still = versions[companion].of(self._plain_still) if companion else self._plain_still
+        companions = family_of(type(self._plain_still.system)).companions
+        if companion and companion not in companions:
+            raise unknown("companion", companion, companions)
+        self.still = companions[companion].of(self._plain_still) if companion else self._plain_still
         return self.on_scene()[0], as_png(self.still)
 
     @_message
@@ -231,19 +237,20 @@ class Session:
 
     @_message
     def on_export(self, suffix: str, options: Values | None = None) -> Reply:
-        """The file, or a zip of them, under the next number."""
+        """Send the pattern as a numbered file, or as a zip if the export writes several."""
         pattern = self.pattern
-        if suffix not in (known := [*FORMATS, *pattern.forecast.own_formats]):
-            raise unknown("format", suffix, known)
-        given = only(options or {}, (*FORMATS.get(suffix, OWN).uses, "frames", "fps"))
-        if (ExportOptions(**given).frames or 0) > _MOST_FRAMES:
+        if suffix not in (formats := describe.export_formats()):
+            raise unknown("format", suffix, formats)
+        given = only(options or {}, formats[suffix])
+        if (ExportOptions(**given).frames or 0) > _MAX_EXPORT_FRAMES:
             raise InputError(
-                f"The studio exports at most {_MOST_FRAMES} frames. Use the command line for more."
+                f"The studio exports at most {_MAX_EXPORT_FRAMES} frames. "
+                "Use the command line for more."
             )
-        stem = f"mottle-{self._saved + 1:03}"
-        with _scratch() as folder:
+        stem = f"mottle-{self._export_count + 1:03}"
+        with _temporary_folder() as folder:
             pattern.save(folder / f"{stem}{suffix}", **given)
-            self._saved += 1
+            self._export_count += 1
             written = sorted(folder.iterdir())
             if len(written) == 1:
                 return {"name": written[0].name}, written[0].read_bytes()
@@ -256,7 +263,7 @@ class Session:
     def on_open(
         self, suffix: str, role: str = "open", blob: bytes = b"", entry: str | None = None
     ) -> Reply:
-        """A dropped file: a recipe, a pattern file, or a picture for one of the inputs."""
+        """Open a recipe or a pattern file, or use a picture for the input that `role` names."""
         if len(blob) > MAX_UPLOAD_BYTES:
             raise InputError(f"The studio opens files of up to {MAX_UPLOAD_BYTES // 10**6} MB.")
         name, kind = Path(f"dropped{suffix}"), self.live.request.kind
@@ -265,7 +272,7 @@ class Session:
             raise unknown(
                 "kind of file", suffix, (), "Drop a picture, a pattern file or a Mottle output."
             )
-        with _scratch() as folder:
+        with _temporary_folder() as folder:
             (path := folder / name).write_bytes(blob)
             if reader_of(path) or suffix == ".toml":
                 role = "open"
@@ -282,10 +289,10 @@ class Session:
     @_message
     def on_entry(self, name: str) -> Reply:
         """Another entry of the file that is open."""
-        suffix, content, _ = self._collection
+        suffix, content, _ = self._file_of_entries
         return self.on_open(suffix, blob=content, entry=name)
 
-    def _show(self, live: Live) -> Reply:
+    def _show(self, live: LiveRun) -> Reply:
         self.live, self.still = live, None
         return self.on_scene()
 
@@ -294,9 +301,11 @@ class Session:
         if reader and issubclass(reader, HasEntries) and not read_recipe(path, optional=True):
             names = reader.entries(path)
         if len(names) > 1:  # Offer the list even if this entry turns out to be damaged.
-            self._collection = path.suffix, path.read_bytes(), names
+            self._file_of_entries = path.suffix, path.read_bytes(), names
         flags = {"entry": entry or names[0]} if len(names) > 1 else {}
         self._open(request_for(path, flags))
+        if not flags:
+            self._file_of_entries = _NO_FILE
         return self.on_scene()
 
     def _open(self, request: Request) -> None:
@@ -304,23 +313,25 @@ class Session:
         panel = family_of(request.kind).panel
         if panel.hosts:
             return self._open_still(request)
-        if not request.stored:
-            request = replace(request, fallback=only(panel.opening, ("size", "zoom")))
-        self.live, self.still = Live(request, self.machine, replay="steps" in request.stored), None
+        # The tab's own size is used only if nothing else bears on it, as `grow` would differ.
+        if not (request.stored or request.flags.keys() & {*_SIZING, *request.kind.inputs}):
+            request = replace(request, fallback=only(panel.opening, _SIZING))
+        replay = "steps" in request.stored | request.flags
+        self.live, self.still = LiveRun(request, self.machine, replay), None
         return None
 
     def _open_still(self, request: Request) -> None:
-        job, hosts = small_plan(request), family_of(request.kind).panel.hosts
+        job, hosts = plan_within_limits(request), family_of(request.kind).panel.hosts
         if job.recipe.forecast.pages > 1 or not hosts:
             raise InputError("The studio cannot show that as one page. Use `mottle run`.")
-        finished = grow_job(job, Machine(threads=1))
+        finished = grow_job(job, machine_for(request.kind, self.machine))
         if not hosts(self.live.request.kind):
             tabs = (family.system for family in families() if not family.panel.hosts)
             self.on_system(next(filter(hosts, tabs)).name)
         self.still = self._plain_still = replace(finished, sources=())
 
     def _with_open_photos(self, request: Request) -> Request:
-        """A shared file leaves its photos out, so take them from among those that are open."""
+        """An exported file holds only fingerprints of its photos. Find them among the open ones."""
         for name in request.fingerprints.keys() - request.flags.keys():
             photo = self.live.request.flags.get(name)
             if not (isinstance(photo, dict) and matches(photo, request.fingerprints[name])):
@@ -333,10 +344,10 @@ class Session:
 
 
 @contextmanager
-def _scratch() -> Iterator[Path]:
-    """A folder of the server's own choosing, whose path errors do not give away."""
+def _temporary_folder() -> Iterator[Path]:
+    """A temporary folder, whose path is cut from any error that the page is shown."""
     with TemporaryDirectory() as folder:
         try:
             yield Path(folder)
         except MottleError as error:
-            raise type(error)(str(error).replace(str(Path(folder) / "_")[:-1], "")) from None
+            raise type(error)(str(error).replace(folder + os.sep, "")) from None

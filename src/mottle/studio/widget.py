@@ -13,11 +13,11 @@ from mottle.studio.session import Session
 
 
 @cache
-def _module(name: str) -> str:
-    """A module with those that it imports written into it, since a widget has no server."""
+def _bundled(name: str) -> str:
+    """A JavaScript module with its imports inlined as data URLs, since a widget has no server."""
 
     def inlined(match: re.Match[str]) -> str:
-        data = base64.b64encode(_module(match[1]).encode()).decode()
+        data = base64.b64encode(_bundled(match[1]).encode()).decode()
         return f'from "data:text/javascript;base64,{data}"'
 
     return re.sub(r'from "\./([\w.]+)"', inlined, assets()[name])
@@ -26,7 +26,7 @@ def _module(name: str) -> str:
 class LiveWidget(anywidget.AnyWidget):
     """A running pattern with its controls."""
 
-    _esm = _module("widget.js")
+    _esm = _bundled("widget.js")
     _css = assets()["studio.css"]
 
     def __init__(self, session: Session) -> None:

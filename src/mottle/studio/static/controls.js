@@ -1,52 +1,49 @@
 // A labelled control for a declared parameter, with its help and a place for refusals.
-import { h, words } from "./dom.js";
+import { h, labelFor } from "./dom.js";
 
-let made = 0;
+let controlCount = 0;
 
-function format(value) {
-  if (typeof value === "number") return String(Number(value.toPrecision(6)));
-  return Array.isArray(value) ? value.map(format).join(", ") : (value ?? "");
+/** @type {(value: unknown) => string} */
+function asText(value) {
+  if (typeof value === "number") return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
+  return Array.isArray(value) ? value.map(asText).join(", ") : String(value ?? "");
 }
 
-// `change` gets the new value, and may resolve to the reason for refusing it.
-export function control({ name, label, about, slider, choices = [], suggestions, kind }, change) {
-  const id = `mottle-${name}-${made++}`;
+/**
+ * @param {Declaration} declaration
+ * @param {(value: unknown) => Promise<string | undefined> | undefined} change May give the reason for refusing the value.
+ */
+export function control({ name, about, slider, choices = [], suggestions, kind }, change) {
+  const id = `mottle-${name}-${controlCount++}`;
   const problem = h("p.problem", { role: "alert" });
-  const send = async (value) => (problem.textContent = (await change(value)) ?? "");
-  const common = { id, name, "aria-describedby": `${id}-about` };
-  let input, range;
-  if (kind === "switch") {
-    input = h("input", { ...common, type: "checkbox", onchange: () => send(input.checked) });
-  } else if (choices.length) {
-    const options = choices.map((choice) => h("option", {}, String(choice)));
-    input = h("select", { ...common, onchange: () => send(input.value) }, options);
-  } else {
-    const onchange = () => send(input.value.trim() || null);
-    const list = suggestions && `${id}-list`;
-    input = h("input", { ...common, placeholder: "auto", autocomplete: "off", list, onchange });
+  const help = h("p.about", { id: `${id}-about` }, about);
+  const send = async (/** @type {unknown} */ value) => (problem.textContent = (await change(value)) ?? "");
+  const options = (suggestions ?? choices).map((choice) => h("option", {}, String(choice)));
+  const common = { id, name, "aria-describedby": help.id };
+  const checkbox = kind === "switch" && h("input", { ...common, type: "checkbox" });
+  const typed = { ...common, placeholder: "auto", autocomplete: "off", list: suggestions && `${id}-list` };
+  const input = checkbox || (choices.length ? h("select", common, options) : h("input", typed));
+  input.onchange = () => send(checkbox ? checkbox.checked : input.value.trim() || null);
+  const range = slider && h("input", { type: "range", min: slider[0], max: slider[1], "aria-label": `${name} slider` });
+  if (range) {
+    range.step = String(kind === "whole" ? 1 : 10 ** Math.floor(Math.log10((slider[1] - slider[0]) / 200)));
+    range.oninput = () => {
+      input.value = range.value;
+      send(range.valueAsNumber);
+    };
   }
-  if (slider) {
-    const [min, max] = slider;
-    const step = kind === "whole" ? 1 : 10 ** Math.floor(Math.log10((max - min) / 200));
-    const oninput = () => send(Number((input.value = range.value)));
-    range = h("input", { type: "range", min, max, step, "aria-label": `${name} slider`, oninput });
-  }
-  const element = h(
-    "div.control",
-    {},
-    h("label", { for: id }, label ?? (name.length > 2 ? words(name) : name)),
-    input,
-    suggestions && h("datalist", { id: `${id}-list` }, suggestions.map((one) => h("option", {}, one))),
-    range,
-    h("p.about", { id: `${id}-about` }, about),
-    problem,
-  );
+  // A name of one or two letters is a symbol from the equation, so it keeps its case.
+  const label = h("label", { for: id }, name.length > 2 ? labelFor(name) : name);
+  const list = suggestions && h("datalist", { id: typed.list }, options);
+  const element = h("div.control", {}, label, input, list, range, help, problem);
+
+  /** @param {unknown} value */
   function show(value) {
-    if (element.contains(document.activeElement)) return; // Never fight the user's typing.
+    if (element.contains(document.activeElement)) return; // The user may be typing in it.
     problem.textContent = "";
-    if (kind === "switch") input.checked = value;
-    else input.value = format(value);
-    if (range && value != null) range.value = value;
+    if (checkbox) checkbox.checked = Boolean(value);
+    else input.value = asText(value);
+    if (range && value != null) range.value = String(value);
   }
-  return { name, element, show };
+  return { name, element, input, help, show };
 }

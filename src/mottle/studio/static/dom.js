@@ -1,7 +1,11 @@
-// Build elements. Children are nodes or plain text, never markup.
+// Small helpers for elements, pointers and keys, shared by the studio and the systems' panels.
 
-const SVG_TAGS = new Set(["svg", "path", "circle", "g", "polygon", "line"]);
+const SVG_TAGS = new Set(["svg", "path", "circle", "rect", "g", "polygon", "polyline", "line", "text"]);
 
+/**
+ * Build an element from "tag.class.class". Children are nodes or plain text, never markup.
+ * @type {<S extends string>(selector: S, attributes?: Values, ...children: Child[]) => ElementFor<S>}
+ */
 export function h(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = SVG_TAGS.has(tag)
@@ -9,47 +13,62 @@ export function h(selector, attributes = {}, ...children) {
     : document.createElement(tag);
   for (const name of classes) element.classList.add(name);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : String(value));
   }
-  element.append(...children.flat().filter((child) => child || child === 0));
-  return element;
+  element.append(...children.flatMap(nodesIn));
+  return /** @type {ElementFor<typeof selector>} */ (element);
 }
 
-export const words = (name) => name[0].toUpperCase() + name.slice(1).replace(/[_-]/g, " ");
+/** @type {(child: Child) => (Node | string)[]} */
+const nodesIn = (child) => (Array.isArray(child) ? child.flatMap(nodesIn) : child ? [child] : []);
 
-export const pictureUrl = (bytes) => URL.createObjectURL(new Blob([bytes], { type: "image/png" }));
+/** "feature_size" as "Feature size". @param {string} name */
+export const labelFor = (name) => name[0].toUpperCase() + name.slice(1).replace(/[_-]/g, " ");
 
+/** @param {Bytes} png */
+export const pictureUrl = (png) => URL.createObjectURL(new Blob([png], { type: "image/png" }));
+
+/** Resize and clear a canvas, to draw on. @type {(canvas: HTMLCanvasElement, width: number, height: number) => CanvasRenderingContext2D} */
+export const blankCanvas = (canvas, width, height) =>
+  /** @type {CanvasRenderingContext2D} */ (Object.assign(canvas, { width, height }).getContext("2d"));
+
+/** @type {(name: string, bytes: Bytes) => void} */
 export function download(name, bytes) {
   const href = URL.createObjectURL(new Blob([bytes]));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-// Where a pointer is in an element, from 0 to 1 each way.
-export function share(event, element) {
+/** Where a pointer is, from 0 to 1 across and down. @type {(element: Element, event: PointerEvent) => number[]} */
+export function positionIn(element, event) {
   const box = element.getBoundingClientRect();
   return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
 }
 
-// Call `move` from a press until its release, for mouse, pen and touch alike.
+/**
+ * Call `move` from a press until its release, for mouse, pen and touch alike.
+ * @type {(element: Element & GlobalEventHandlers, move: (event: PointerEvent, isPress: boolean) => void) => void}
+ */
 export function onDrag(element, move) {
-  element.addEventListener("pointerdown", (press) => {
-    press.stopPropagation();
-    element.setPointerCapture(press.pointerId);
-    move(press, true);
-  });
-  element.addEventListener("pointermove", (event) => {
+  element.onpointerdown = (event) => {
+    event.stopPropagation();
+    element.setPointerCapture(event.pointerId);
+    move(event, true);
+  };
+  element.onpointermove = (event) => {
     if (element.hasPointerCapture(event.pointerId)) move(event, false);
-  });
+  };
 }
 
-// Call `move` with a direction for each arrow key, y up.
+/** @type {Record<string, [number, number]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+/** Call `move` for each arrow key. @type {(element: GlobalEventHandlers, move: (right: number, up: number) => void) => void} */
 export function onArrows(element, move) {
-  const ways = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
   element.addEventListener("keydown", (event) => {
-    if (!ways[event.key]) return;
+    if (!ARROWS[event.key]) return;
     event.preventDefault();
-    move(...ways[event.key]);
+    move(...ARROWS[event.key]);
   });
 }

@@ -6,32 +6,35 @@ address.searchParams.set("session", sessionStorage.getItem("mottle") ?? "");
 const socket = new WebSocket(address);
 socket.binaryType = "arraybuffer";
 
-let studio;
-const waiting = [
-  ([header]) => {
+/** @type {App | undefined} */
+let app;
+/** What receives each reply, in the order of asking. The server speaks first, to name the session. @type {Function[]} */
+const receivers = [
+  (/** @type {[{ session: string }]} */ [header]) => {
     sessionStorage.setItem("mottle", header.session);
-    studio = mount(document.body, ask, document);
+    app = mount(document.body, ask, document);
   },
 ];
 
+/** Each message, either way, is a line of JSON and then any bytes. @type {Ask} */
 function ask(message, bytes = new Uint8Array()) {
   const line = new TextEncoder().encode(`${JSON.stringify(message)}\n`);
   const data = new Uint8Array(line.length + bytes.length);
   data.set(line);
   data.set(bytes, line.length);
   if (socket.readyState === WebSocket.OPEN) socket.send(data);
-  return new Promise((resolve) => waiting.push(resolve));
+  return new Promise((resolve) => receivers.push(resolve));
 }
 
 socket.onmessage = ({ data }) => {
   const bytes = new Uint8Array(data);
-  const end = bytes.indexOf(10);
+  const end = bytes.indexOf("\n".charCodeAt(0));
   const header = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
-  waiting.shift()([header, bytes.subarray(end + 1)]);
+  receivers.shift()?.([header, bytes.subarray(end + 1)]);
 };
 
 socket.onclose = ({ reason }) => {
   const text = reason || "The connection is lost. Reload, or start `mottle studio` again.";
-  if (studio) studio.tell(text, Infinity);
+  if (app) app.tell(text, Infinity);
   else document.body.textContent = text;
 };

@@ -1,38 +1,45 @@
 // Asks for frames at 30 a second, with never more than two on the way.
 
+/** The top speed, which takes as many steps as fit in a frame. */
 export const FASTEST = 6;
 
+/** @type {(ask: Ask, onFrame: (frame: Frame, bytes: Bytes) => void) => Player} */
 export function createPlayer(ask, onFrame) {
-  const player = { playing: true, speed: 0, held: false };
-  let base = 1, owed = 0, underWay = 0, stale = true, resting = false, catchingUp = false;
+  let stepsAFrame = 1, stepsDue = 0, pending = 0, stale = true, finished = false, replaying = false;
 
-  async function request(message) {
-    underWay++;
+  /** @param {Values} options */
+  async function fetchFrame(options) {
+    pending++;
     stale = false;
-    const [frame, bytes] = await ask({ type: "frame", ...message });
-    underWay--;
+    const [frame, bytes] = await ask({ type: "frame", ...options });
+    pending--;
     if (frame.error) return;
-    [resting, catchingUp] = [frame.resting, frame.catching_up];
-    if (frame.arrived) player.playing = false;
+    ({ finished, replaying } = frame);
+    if (frame.replay_ended) player.playing = false;
     onFrame(frame, bytes);
   }
 
   function tick() {
-    if (underWay >= (catchingUp ? 1 : 2) || player.held || document.hidden) return;
-    if (player.playing && !resting) owed += player.speed === FASTEST ? 1e6 : base * 2 ** player.speed;
-    const steps = Math.floor(owed);
-    owed -= steps;
-    if (steps || stale || catchingUp) request({ steps });
+    if (pending >= (replaying ? 1 : 2) || player.suspended || document.hidden) return;
+    if (player.playing && !finished) stepsDue += player.speed === FASTEST ? 1e6 : stepsAFrame * 2 ** player.speed;
+    const steps = Math.floor(stepsDue);
+    stepsDue -= steps;
+    if (steps || stale || replaying) fetchFrame({ steps });
   }
 
   const timer = setInterval(tick, 1000 / 30);
-  return Object.assign(player, {
+  /** @type {Player} */
+  const player = {
+    playing: true,
+    speed: 0,
+    suspended: true,
     refresh: () => (stale = true),
-    step: () => request({ steps: 1, past_rest: true }),
+    step: () => fetchFrame({ steps: 1, past_end: true }),
     close: () => clearInterval(timer),
     setScene(scene) {
-      base = scene.steps_a_frame;
-      [resting, stale] = [false, true];
+      [stepsAFrame, finished, stale] = [scene.steps_a_frame, false, true];
+      player.suspended = Boolean(scene.still);
     },
-  });
+  };
+  return player;
 }

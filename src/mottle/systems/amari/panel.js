@@ -8,16 +8,20 @@ const OUTCOMES = {
   died: "These values die out. Lower the inhibition.",
   flooded: "These values flood the field. Raise the inhibition.",
 };
+const [WIDTH, HEIGHT, AXIS, MARGIN] = [80, 40, 27, 2];
 
+/** @type {Panel<{ coupling: number[], outcome: keyof typeof OUTCOMES }>} */
 export default function panel() {
   const curve = h("path.curve");
-  const axis = h("line.axis", { x2: 80, y1: 27, y2: 27 });
-  const plot = h("svg.plot", { viewBox: "0 0 80 40", role: "img", "aria-label": "The coupling w(r)" }, axis, curve);
-  const outcome = h("p.outcome", { role: "status" });
-  function show({ coupling, outcome: word }) {
-    const scale = Math.max(Math.max(...coupling) / 25, -Math.min(...coupling) / 11, 1e-9);
-    curve.setAttribute("d", `M${coupling.map((w, x) => `${x} ${27 - w / scale}`).join("L")}`);
-    [outcome.textContent, outcome.dataset.outcome] = [OUTCOMES[word], word];
-  }
-  return { element: h("div", {}, plot, outcome), show };
+  const axis = h("line.axis", { x2: WIDTH, y1: AXIS, y2: AXIS });
+  const plot = h("svg.coupling", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "The coupling w(r)" }, axis, curve);
+  const verdict = h("p.outcome", { role: "status" });
+  return {
+    element: h("div", {}, plot, verdict),
+    show({ coupling, outcome }) {
+      const scale = Math.max(Math.max(...coupling) / (AXIS - MARGIN), -Math.min(...coupling) / (HEIGHT - AXIS - MARGIN), 1e-9);
+      curve.setAttribute("d", `M${coupling.map((w, x) => `${x} ${AXIS - w / scale}`).join("L")}`);
+      [verdict.textContent, verdict.dataset.outcome] = [OUTCOMES[outcome], outcome];
+    },
+  };
 }
