@@ -29,8 +29,9 @@ PROGRESS = """[frames_drawn, Number(document.querySelector(".counter").value.rep
 
 def rows():
     pattern = mottle.grow("gray-scott", preset="coral", size=512, steps=1000, seed=1)
-    alone = mottle.Machine(threads=1)
-    headless = 4000 / race({0: lambda: pattern.system.advance(pattern.state, 4000, alone)}, 3)[0]
+    alone = mottle.Simulation(pattern.recipe, threads=1, checkpoint_bytes=0)
+    alone.run()
+    headless = 4000 / race({0: lambda: alone.step(4000)}, 3)[0]
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         pattern.save(f"{folder}/a.toml")
         command = [

@@ -1,11 +1,15 @@
 import shutil
+import sys
 import threading
 import time
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from mottle import Machine
+from mottle.core.system import DEFINED
 from mottle.studio.server import Studio
 from mottle.studio.session import Session
 
@@ -22,6 +26,16 @@ def studio():
     yield studio
     studio.server.should_exit = True
     thread.join()
+
+
+@pytest.fixture(scope="module")
+def sandpile():
+    """The example of a user's own system, as a module."""
+    path = Path(__file__).parents[2] / "examples" / "sandpile.py"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(path.parent)
+        yield import_module(path.stem)
+    DEFINED.remove(sys.modules.pop(path.stem).Sandpile)
 
 
 @pytest.fixture(scope="module")

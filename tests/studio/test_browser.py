@@ -2,6 +2,8 @@ import base64
 import io
 import json
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from playwright.sync_api import expect
 
 import mottle
 from mottle.cli.app import main
+from mottle.core.registry import families
 
 expect.set_options(timeout=60_000)
 
@@ -106,6 +109,58 @@ def saved_and_replayed(page):
     return mottle.grow(name)
 
 
+def slide(page, name, value):
+    page.get_by_label(f"{name} slider").fill(str(value))
+    expect(page.locator(f".inspector input[name={name}]")).to_have_value(str(value))
+
+
+@pytest.mark.parametrize(
+    "name", [family.system.name for family in families() if not family.panel.hosts]
+)
+def test_every_tab_plays_and_saves_what_it_shows(page, name):
+    page.locator(f"nav [name={name}]").click()
+    expect(page.locator(f"nav [name={name}]")).to_have_attribute("aria-pressed", "true")
+    page.get_by_role("button", name="Restart").click()
+    expect(page.locator(".mottle.busy")).to_have_count(0)
+    wait_for_step(page, 5)
+    pause(page)
+    pattern = saved_and_replayed(page)
+    assert (pattern.system.name, pattern.recipe.steps) == (name, step(page))
+    assert np.ptp(canvas(page), axis=(0, 1)).max() > 0
+
+
+def use_sandpile(page):
+    """Pour fewer grains into a mask, and return the cells that the canvas shows sand in."""
+    expect(page.locator(".equation")).to_contain_text("A heap of sand")
+    type_in(page, "size", "40")
+    until(page, lambda: canvas(page).shape == (40, 40, 3))
+    type_in(page, "mask", "disc")
+    slide(page, "grains", 3)
+    until(page, lambda: (canvas(page)[..., 0] < 255).sum() == 1)
+    slide(page, "grains", 9000)
+    page.get_by_label("Speed").fill("6")
+    wait_for_step(page, 3000)
+    pause(page)
+    sand = canvas(page)[..., 0] < 255
+    assert sand[20, :5].any()
+    assert not sand[:4, :4].any()
+    return sand
+
+
+def test_a_script_with_its_own_system_has_a_tab_for_it(blank, sandpile):
+    command = [sys.executable, sandpile.__file__, "studio", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            blank.goto(server.stdout.readline().split()[-1])
+            choose(blank, "Sandpile")
+            sand = use_sandpile(blank)
+            pattern = saved_and_replayed(blank)
+        finally:
+            server.terminate()
+    assert (pattern.system.grains, pattern.recipe.inputs) == (9000, {"mask": "disc"})
+    assert np.array_equal(sand, pattern.field > 0)
+
+
 def test_gray_scott(page):
     choose(page, "Gray-Scott")
     page.locator(".plane").click(position={"x": 190, "y": 135})
@@ -158,7 +213,7 @@ def test_tabs_keep_their_own_work(page, studio):
 
 def test_amari_and_its_puzzle(page):
     choose(page, "Amari")
-    expect(page.locator(".outcome")).to_contain_text("grow a maze")
+    expect(page.locator(".outcome")).to_contain_text("grow a labyrinth")
     pause(page)
     page.get_by_role("button", name="Restart").click()
     until(page, lambda: step(page) == 0)
@@ -176,7 +231,7 @@ def test_amari_and_its_puzzle(page):
     plain = page.locator(".puzzle").get_attribute("src")
     page.get_by_label("Show solution").check()
     expect(page.locator(".puzzle")).not_to_have_attribute("src", plain)
-    assert saved_and_replayed(page).recipe.design.solved
+    assert saved_and_replayed(page).recipe.system.solved
 
 
 def test_elementary(page):
@@ -257,8 +312,8 @@ def test_copied_code_grows_the_same_picture(page, system):
         Path("pattern.png").unlink()
 
 
-def test_the_notebook_widget_runs_the_same_modules(blank):
-    widget = mottle.live(mottle.Life(), size=256, zoom=4, seed=1)
+def show_widget(blank, widget):
+    """Play the notebook's part: load the widget's module, and carry its messages."""
     replies = []
     widget.send = lambda content, buffers: replies.append([content, list(buffers[0])])
 
@@ -282,6 +337,15 @@ def test_the_notebook_widget_runs_the_same_modules(blank):
         }""",
         widget._esm,
     )
+
+
+def test_the_notebook_widget_shows_a_users_own_system(blank, sandpile):
+    show_widget(blank, widget := mottle.live(sandpile.Sandpile(), size=30))
+    assert np.array_equal(use_sandpile(blank), widget.pattern.field > 0)
+
+
+def test_the_notebook_widget_runs_the_same_modules(blank):
+    show_widget(blank, widget := mottle.live(mottle.Life(), size=256, zoom=4, seed=1))
     wait_for_step(blank, 2)
     pause(blank)
     assert np.array_equal(canvas(blank)[..., 0] == 0, widget.pattern.array == 1)

@@ -9,7 +9,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import mottle
-from mottle.studio.server import STATIC, pack, unpack
+from mottle.studio.assets import assets
+from mottle.studio.server import pack, unpack
 from mottle.studio.session import Session
 
 
@@ -53,7 +54,7 @@ def test_files_get_their_types_whatever_the_system_says(studio, monkeypatch):
     for suffix in types:
         monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
     assert mimetypes.guess_type("app.js")[0] == "text/plain"
-    for name in ["", *(path.name for path in STATIC.iterdir())]:
+    for name in ["", *assets()]:
         link = http.client.HTTPConnection("127.0.0.1", studio.port)
         link.request("GET", f"/{studio.token}/{name}")
         served = link.getresponse().headers.get_content_type()
@@ -73,6 +74,11 @@ def test_files_get_their_types_whatever_the_system_says(studio, monkeypatch):
         {"type": "change", "values": {"size": 1000, "zoom": 0.1}},
         {"type": "change", "values": {"mask": "secret.png"}},
         {"type": "change", "values": {"text": "A", "font": "secret.png"}},
+        {"type": "change", "values": {"mask": 5, "preset": [], "auto": 1}},
+        {"type": "system", "name": "maze"},
+        {"type": "question", "name": "nothing"},
+        {"type": "still", "system": "life"},
+        {"type": "entry", "name": "nothing"},
         {"type": "export", "suffix": "/../out.png"},
         {"type": "open", "suffix": "/../secret.png"},
         {"type": "thumbnail", "system": "ifs", "preset": "secret.png"},
@@ -116,7 +122,7 @@ def test_an_opened_output_is_regrown_to_its_step_with_its_strokes():
         {"type": "open", "suffix": ".png"}, first.answer({"type": "export", "suffix": ".png"})[1]
     )
     second = second.forked()  # As each tab gets it.
-    while second.answer({"type": "frame"})[0]["catching_up"]:
+    while second.answer({"type": "frame"})[0]["replaying"]:
         pass
     assert second.answer({"type": "frame"}) == first.answer({"type": "frame"})
 
