@@ -70,7 +70,7 @@ def grow(
     inhibition: float | None = ..., inhibition_decay: float | None = ...,
     sparsity: float | None = ...,
     ignite: Sequence[Sequence[float] | NDArray[Any] | str] | NDArray[Any] | None = ...,
-    dimensions: Literal[1, 2] | None = ...,
+    dimensions: Literal[1, 2] | None = ..., spacing: float | None = ...,
     difficulty: Literal['easy', 'medium', 'hard'] | None = ..., loops: float | str | None = ...,
     entrance: Sequence[float] | NDArray[Any] | str | None = ...,
     exit: Sequence[float] | NDArray[Any] | str | None = ..., markers: bool | None = ...,
@@ -93,7 +93,7 @@ def grow(
     """Grow a pattern.
 
     Args:
-        source: A system such as `GrayScott(feed=0.03)`, a system's name, a recipe, a file that
+        source: A system with its parameters, a system's name, a recipe, a file that
             carries one, or a pattern file.
         **options: The command line's flags with underscores, such as `size=(512, 256)`, `steps`,
             `seed`, `preset`, `mask`, `palette`, `threads`, and any parameter of the system.
@@ -138,7 +138,7 @@ def live(
     inhibition: float | None = ..., inhibition_decay: float | None = ...,
     sparsity: float | None = ...,
     ignite: Sequence[Sequence[float] | NDArray[Any] | str] | NDArray[Any] | None = ...,
-    dimensions: Literal[1, 2] | None = ...,
+    dimensions: Literal[1, 2] | None = ..., spacing: float | None = ...,
     difficulty: Literal['easy', 'medium', 'hard'] | None = ..., loops: float | str | None = ...,
     entrance: Sequence[float] | NDArray[Any] | str | None = ...,
     exit: Sequence[float] | NDArray[Any] | str | None = ..., markers: bool | None = ...,
@@ -172,9 +172,9 @@ class Simulation(_Simulation):
     It takes what `grow` takes, and `checkpoint_bytes`. It stands at step 0, or at the step of a
     saved `.npz`. Any `steps` option is where `run` and `frames` end.
 
-    >>> sim = Simulation("gray-scott", size=128, seed=1)
+    >>> sim = Simulation(system, size=128, seed=1)
     >>> sim.step(500)
-    >>> sim.set(kill=0.062)
+    >>> sim.paint((64, 64), radius=6)
     >>> sim.step(500)
     >>> sim.pattern().save("a.png")
     """
@@ -197,7 +197,7 @@ class Simulation(_Simulation):
         excitation_decay: float | None = ..., inhibition: float | None = ...,
         inhibition_decay: float | None = ..., sparsity: float | None = ...,
         ignite: Sequence[Sequence[float] | NDArray[Any] | str] | NDArray[Any] | None = ...,
-        dimensions: Literal[1, 2] | None = ...,
+        dimensions: Literal[1, 2] | None = ..., spacing: float | None = ...,
         difficulty: Literal['easy', 'medium', 'hard'] | None = ..., loops: float | str | None = ...,
         entrance: Sequence[float] | NDArray[Any] | str | None = ...,
         exit: Sequence[float] | NDArray[Any] | str | None = ..., markers: bool | None = ...,
@@ -228,7 +228,7 @@ class Simulation(_Simulation):
         excitation_decay: float | None = ..., inhibition: float | None = ...,
         inhibition_decay: float | None = ..., sparsity: float | None = ...,
         ignite: Sequence[Sequence[float] | NDArray[Any] | str] | NDArray[Any] | None = ...,
-        dimensions: Literal[1, 2] | None = ...,
+        dimensions: Literal[1, 2] | None = ..., spacing: float | None = ...,
         difficulty: Literal['easy', 'medium', 'hard'] | None = ..., loops: float | str | None = ...,
         entrance: Sequence[float] | NDArray[Any] | str | None = ...,
         exit: Sequence[float] | NDArray[Any] | str | None = ..., markers: bool | None = ...,
@@ -266,12 +266,14 @@ class Amari(_Amari):
         ignite: A pixel to set alight. Repeatable. Default: the centre.
         edges: Tile seamlessly, or end at the border.
         dimensions: With 1, the field is a line, and the picture is a graph of u.
+        spacing: On a line, the distance from one cell to the next.
     """
     def __init__(
         self, *, resting: float = -0.1, excitation: float = 0.125, excitation_decay: float = 0.05,
         inhibition: float = 0.065, inhibition_decay: float = 0.025, sparsity: float | None = None,
         ignite: Sequence[Sequence[float] | NDArray[Any] | str] | NDArray[Any] = ...,
         edges: Literal['wrap', 'dead'] = 'wrap', dimensions: Literal[1, 2] = 2,
+        spacing: float = 0.05,
     ) -> None: ...
 
 class Elementary(_Elementary):

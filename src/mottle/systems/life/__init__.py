@@ -27,6 +27,7 @@ FAMILY = Family(
     order=6,
     panel=Panel(
         opening={"preset": "soup", "size": 1024, "zoom": 8},
+        script=Path(__file__).with_name("panel.js"),
         steps_a_frame=lambda _life: 0.5,
         brush=0,
     ),
