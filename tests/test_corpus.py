@@ -12,7 +12,7 @@ from mottle import IFS, Elementary, InputError, grow
 CORPUS = Path(os.environ.get("MOTTLE_CORPUS", "no corpus")).absolute()
 if not CORPUS.is_dir():
     pytest.skip("MOTTLE_CORPUS is not set", allow_module_level=True)
-pytestmark = pytest.mark.filterwarnings("ignore::mottle.MottleWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::mottle.MottleWarning")]
 
 LIFE = list(csv.DictReader((CORPUS / "life/expected.tsv").read_text().splitlines(), delimiter="\t"))
 

@@ -11,6 +11,8 @@ from mottle import InputError
 from mottle.formats.reading import pictures
 from mottle.formats.reading.figure import figure_in
 
+pytestmark = pytest.mark.slow
+
 BROUGHT = Path(os.environ.get("MOTTLE_CORPUS", "no corpus")).absolute() / "brought"
 if not BROUGHT.is_dir():
     pytest.skip("MOTTLE_CORPUS is not set", allow_module_level=True)

@@ -19,6 +19,8 @@ from mottle.formats.options import ExportOptions
 from mottle.formats.table import FORMATS, OWN
 from mottle.formats.typesetting.fonts import bundled_fonts
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = {
     "gray-scott": [
         "coral --size 64 --steps 300",

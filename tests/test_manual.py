@@ -43,6 +43,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```" in page.read_text("utf-8")], ids=lambda page: page.name
 )
@@ -84,6 +85,7 @@ def test_the_pictures_are_small():
     assert sum(path.stat().st_size for path in ROOT.glob("docs/images/*")) < 8e6
 
 
+@pytest.mark.slow
 def test_a_new_system_gets_recipes_and_exports():
     example = ROOT / "examples/sandpile.py"
     assert len(example.read_text().splitlines()) < 60
@@ -95,6 +97,7 @@ def test_a_new_system_gets_recipes_and_exports():
     assert trimesh.load_mesh("a.stl").is_volume
 
 
+@pytest.mark.slow
 def test_the_notebook_runs_and_shows_its_pictures():
     notebook = nbformat.read(ROOT / "examples/four_families.ipynb", 4)
     NotebookClient(notebook, timeout=300).execute()

@@ -26,6 +26,8 @@ from mottle.formats import recipe_text
 from mottle.formats.options import ExportOptions
 from mottle.formats.table import FORMATS
 
+pytestmark = pytest.mark.slow
+
 SYSTEMS = [family.system for family in families()]
 KINDS = [
     "gray-scott --steps 30",

@@ -18,6 +18,8 @@ from mottle.base.interrupts import uninterrupted
 from mottle.cli.app import build
 from mottle.studio.server import pack
 
+pytestmark = pytest.mark.slow
+
 QUICK = "elementary --size 30 --seed 1"
 ENDLESS = "gray-scott --size 64 --steps 999999999"
 BOOK = "maze --size 200 --count 200 --threads 2"

@@ -14,6 +14,8 @@ from mottle.core.plan import memory_for
 from mottle.core.stroke import Stroke
 from mottle.formats import recipe_text
 
+pytestmark = pytest.mark.slow
+
 
 def peak_of(action):
     tracemalloc.start()

@@ -16,6 +16,8 @@ from PIL import Image
 
 import mottle
 
+pytestmark = pytest.mark.slow
+
 STUDY = "sweep gray-scott --vary feed=0.02:0.05:4 --vary kill=0.055,0.06,0.065 --seeds 2 --size 96 --steps 6000 --seed 5"  # noqa: E501
 
 

@@ -15,6 +15,8 @@ import mottle
 from mottle.cli.app import main
 from mottle.core.registry import families
 
+pytestmark = pytest.mark.slow
+
 expect.set_options(timeout=60_000)
 
 

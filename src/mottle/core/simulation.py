@@ -115,7 +115,9 @@ class Simulation:
         end = self._rested_at if self._job.until_rest else planned.steps
         is_as_planned = self._steps == end and len(events) == len(planned.events)
         auto = planned.auto if is_as_planned else planned.auto - {"steps"}
-        return replace(planned, steps=self._steps, events=events, auto=auto)
+        recipe = replace(planned, steps=self._steps, events=events, auto=auto)
+        vars(recipe)["last_system"] = self._system  # Working it out would replay every event.
+        return recipe
 
     def step(self, steps: int = 1) -> None:
         """Take some steps."""

@@ -74,8 +74,9 @@ def dumps(values: Mapping[str, Any]) -> str:
     text = tomli_w.dumps({"format_version": FORMAT_VERSION, **_packed(values)})
     if len(text) > MAX_RECIPE_BYTES:
         raise InputError(
-            f"With its inputs, the recipe is past the limit of {MAX_RECIPE_BYTES // 10**6} MB. "
-            "To go on from a large saved state, use `mottle run STATE.npz --steps N`."
+            f"With its arrays, the recipe is past the limit of {MAX_RECIPE_BYTES // 10**6} MB. To "
+            "go on from a large saved state, use `mottle run STATE.npz --steps N`. After many "
+            "calls of load, save with recipe=False."
         )
     return text
 

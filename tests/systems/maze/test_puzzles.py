@@ -14,6 +14,8 @@ from mottle.systems.maze import build, verify
 from mottle.systems.maze.proportions import Flawed
 from tests.maze_checker import check, check_maze
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def square():

@@ -7,6 +7,8 @@ import mottle
 from mottle.core.measures import measure
 from tests.match_targets import target, verdict
 
+pytestmark = pytest.mark.slow
+
 Y, X = np.mgrid[:240, :320] * 2 * np.pi / 20
 DOTS = np.cos(X) + np.cos(X / 2 + Y * 0.75**0.5) + np.cos(X / 2 - Y * 0.75**0.5)
 
