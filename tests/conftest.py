@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mottle.cli.app import main
+from mottle.core.system import DEFINED
 
 settings.register_profile(
     "quick",
@@ -30,6 +31,16 @@ def in_scratch_folder(tmp_path, monkeypatch):
 def fresh_seeds_repeat(monkeypatch):
     """So that a command run without --seed cannot pass or fail by luck."""
     monkeypatch.setattr(secrets, "randbelow", random.Random(1).randrange)
+
+
+@pytest.fixture(autouse=True)
+def own_systems_are_forgotten():
+    """A system that one test defines must not show in another's commands."""
+    known = list(DEFINED)
+    yield
+    DEFINED[:] = [
+        kind for kind in DEFINED if kind in known or kind.__module__.startswith("mottle.")
+    ]
 
 
 @dataclass

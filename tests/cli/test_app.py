@@ -83,3 +83,8 @@ def test_a_blow_up_exits_with_1_and_writes_nothing(cli):
     np.savez("hot.npz", u=np.ones((9, 9)), v=np.full((9, 9), 9))
     assert "blew up" in cli.fails("gray-scott --start hot.npz --dt 1 -o a.png", status=1)
     assert not Path("a.png").exists()
+
+
+@pytest.mark.parametrize("flag", ["--list", "--entry fern"])
+def test_entries_need_a_file(cli, flag):
+    assert "needs a file" in cli.fails(f"ifs {flag}")

@@ -98,3 +98,57 @@ def test_a_sweep_on_two_cores_of_a_class_with_no_file():
     mottle.sweep(Local(), "out", {"gain": [1, 1.01, 1.02]}, size=8, steps=9, threads=2)
     rows = csv.DictReader(Path("out/results.csv").read_text().splitlines())
     assert [row["status"] for row in rows] == ["done"] * 3
+
+
+class Heated(Spreading):
+    K: float = mottle.parameter(1.0, "A capital.")
+    k: float = mottle.parameter(1.0, "The same letter, small.")
+
+
+def test_parameters_keep_their_capitals(cli):
+    cli("heated --K 2 --k 3 --size 4 -o a.png")
+    assert dict(grow("a.png").system) == {"gain": 1, "K": 2, "k": 3}
+    cli("sweep heated --vary K=4,5 --size 4 --threads 1 -o out")
+    assert dict(grow("out/run-0001.png").system) == {"gain": 1, "K": 5, "k": 1}
+
+
+def variant(**members):
+    return type("Variant", (Spreading,), members | {"__module__": __name__})()
+
+
+def test_advance_may_return_its_arrays():
+    system = variant(advance=lambda _, state, steps, machine: {"ink": state["ink"] / 2**steps})
+    assert grow(system, size=4, steps=2).array.tolist() == [[0.125] * 4] * 4
+
+
+def test_a_subclass_may_start_in_double_precision():
+    class Doubles(GrayScott):
+        def start(self, domain):
+            return {name: array.astype(float) for name, array in super().start(domain).items()}
+
+    double, single = (grow(one, size=32, steps=9, seed=1) for one in (Doubles(), GrayScott()))
+    assert np.array_equal(double.array, single.array)
+
+
+@pytest.mark.parametrize(
+    ("members", "said"),
+    [
+        ({"start": lambda _, domain: np.ones(domain.shape)}, "arrays by name"),
+        ({"field": lambda _, state: None}, "by row and column"),
+        ({"field": lambda _, state: np.ones((4, 4, 3))}, r"shape \(4, 4, 3\)"),
+        ({"field": lambda _, state: state["ink"] * np.nan}, "not finite"),
+        ({"field": lambda _, state: state["ink"] * 9}, "cut off at 0 and 1"),
+        ({"look": "smooth"}, "tones, shapes or cells"),
+    ],
+)
+def test_a_mistake_in_a_system_is_named(members, said):
+    with pytest.raises((mottle.MottleError, mottle.MottleWarning), match=said):
+        grow(variant(**members), size=4, steps=1).save("a.png")
+
+
+def test_a_parameter_may_not_hide_a_shared_option():
+    class Seeded(Spreading):
+        seed: int = mottle.parameter(1, "Its own.")
+
+    with pytest.raises(InputError, match="seed is an option of every system"):
+        grow(Seeded(), size=4)

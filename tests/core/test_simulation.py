@@ -247,3 +247,17 @@ def test_save_redraws_the_same_picture_with_more_pixels():
     assert np.abs(shrunk - np.asarray(pattern.image().convert("L"))).mean() < 8
     grow("large.png").save("again.png")
     assert Path("again.png").read_bytes() == Path("large.png").read_bytes()
+
+
+def test_set_chooses_the_time_step_again_unless_it_was_given():
+    sim = coral()
+    sim.set(du=0.3)
+    assert sim.system.dt == grow(sim.system.changed(dt=None), size=48, steps=0).system.dt < 1
+    sim.set(dt=0.25)
+    sim.set(du=0.2)
+    assert sim.system.dt == 0.25
+
+
+def test_a_parameter_cannot_be_assigned():
+    with pytest.raises(AttributeError, match="kill"):
+        coral().kill = 0.05

@@ -83,6 +83,8 @@ def _writing_flags(kinds: Iterable[type[System]]) -> list[cli.Flag]:
 
 def _grow_system(kind: type[System], source: str | None = None, /, **flags: Any) -> None:
     if not source or (presets_of(kind) and not Path(source).suffix):
+        for name in flags.keys() & {"list", "entry"}:
+            raise InputError(f"--{name} needs a file, as in `mottle {kind.name} FILE --{name}`.")
         if source and "preset" in flags:
             raise InputError(f"Two presets are given, {source} and {flags['preset']}. Pick one.")
         return _grow(Request(kind, flags | ({"preset": source} if source else {})))

@@ -24,6 +24,7 @@ class Panel:
     Attributes:
         title: Its tab's label, if that is not its name.
         opening: The options that its tab opens with.
+        thumbnail: Options for its presets' small pictures, in place of the usual ones.
         script: A JavaScript module that adds controls. A `.css` file beside it is loaded too.
         steps_a_frame: How fast it runs at the usual speed.
         brush: The brush's radius, as a share of the picture.
@@ -35,6 +36,7 @@ class Panel:
 
     title: str | None = None
     opening: Values = field(default_factory=dict)
+    thumbnail: Values = field(default_factory=dict)
     script: Path | None = None
     steps_a_frame: Callable[[Any], float] = lambda _system: 1
     brush: float = 0.02

@@ -57,6 +57,11 @@ class Pattern:
         return self.recipe.last_system
 
     @property
+    def steps(self) -> int:
+        """How many steps it has grown."""
+        return self.recipe.steps
+
+    @property
     def size(self) -> tuple[int, int]:
         """The picture's width and height in pixels."""
         return self.redrawn_size or self.recipe.size

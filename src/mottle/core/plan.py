@@ -17,7 +17,7 @@ from mottle.core.events import Event
 from mottle.core.inputs import is_lettering, natural_size, on_grid
 from mottle.core.options import Options, Setup, fresh_seed
 from mottle.core.recipe import Recipe
-from mottle.core.registry import family_of, require_own_name
+from mottle.core.registry import family_of, require_usable
 from mottle.core.request import Choices, Request, with_implied
 from mottle.core.states import checked_state, first_state
 from mottle.core.stepper import State
@@ -43,7 +43,7 @@ class Job:
 
 def plan(request: Request, check: DomainCheck | None = None) -> Job:
     """Validate a request and decide all that it leaves open. `check` may set a lower limit."""
-    require_own_name(request.kind)
+    require_usable(request.kind)
     request = request.with_pattern_file()
     has_steps = "steps" not in family_of(request.kind).without_options
     if request.path and request.path.suffix.lower() == ".npz" and has_steps:
@@ -58,10 +58,15 @@ def memory_for(system: System, domain: Domain) -> float:
     return bytes_needed(system.forecast(domain, 0).bytes_per_cell, prod(domain.shape), domain.size)
 
 
-def change_of(system: System, request: Request, domain: Domain, step: int) -> Event:
+def change_of(system: System, request: Request, recipe: Recipe, step: int) -> Event:
     """The event that gives a running system the parameters among a request's flags."""
-    fields = request.kind.model_fields
-    later = system.changed(**only(with_implied(request.kind, request.flags), fields)).fitted(domain)
+    fields, domain = request.kind.model_fields, recipe.domain
+    # What Mottle chose, such as a stable time step, is chosen again unless it has since been set.
+    reopened = dict.fromkeys(recipe.auto & fields.keys())
+    chosen = system.changed(**reopened).fitted(domain) if reopened else system
+    reopened = {name: None for name in reopened if getattr(chosen, name) == getattr(system, name)}
+    changes = only(with_implied(request.kind, request.flags), fields)
+    later = system.changed(**reopened | changes).fitted(domain) if changes else system
     too_late = {name: "once a run has begun" for name in fields if details(fields[name]).start_only}
     request.warn_of({**later.forecast(domain, step).idle, **too_late})
     before, after = system.model_dump(), later.model_dump()
@@ -177,7 +182,7 @@ def _resumed(request: Request, path: Path) -> Job:
         )
     events = tuple(event for event in recipe.events if event.step <= saved.steps)
     if changes:
-        events += (change_of(saved.last_system, request, saved.domain, saved.steps),)
+        events += (change_of(saved.last_system, request, saved, saved.steps),)
     auto = saved.auto - {"steps"} if more else saved.auto
     recipe = _checked(replace(recipe, steps=saved.steps + (more or 0), events=events, auto=auto))
     room = int(memory_for(saved.system, saved.domain)) + MAX_CELLS + MAX_RECIPE_BYTES

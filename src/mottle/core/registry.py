@@ -5,11 +5,14 @@ import pkgutil
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import get_args
 
-from mottle.base.errors import InputError, unknown
+from mottle.base.errors import InputError, brief, either, unknown
+from mottle.compute.resample import Look
 from mottle.core.abilities import HasFileFormat
 from mottle.core.family import Family
-from mottle.core.system import DEFINED, System
+from mottle.core.options import Options
+from mottle.core.system import DEFINED, Machine, System
 
 _PACKAGE = "mottle.systems"
 
@@ -47,10 +50,15 @@ def system_named(name: object) -> type[System]:
     return known[key]
 
 
-def require_own_name(kind: type[System]) -> None:
-    """Refuse a user's system whose recipes would regrow as one of Mottle's."""
+def require_usable(kind: type[System]) -> None:
+    """Refuse a user's system whose names would be taken for something else in its recipes."""
     if any(one.system.name == kind.name and one.system is not kind for one in families()):
         raise InputError(f"Mottle has a system called {kind.name}. Give yours another `name`.")
+    shared = (*Options.model_fields, *Machine.model_fields, "system", "preset", "events", "auto")
+    for name in kind.model_fields.keys() & {*shared}:
+        raise InputError(f"{name} is an option of every system. Rename {kind.name}'s parameter.")
+    if kind.look not in get_args(Look):
+        raise InputError(f"look should be {either(get_args(Look))}; it is {brief(kind.look)}.")
 
 
 def reader_of(path: Path) -> type[System] | None:

@@ -205,6 +205,10 @@ class Request:
         if self.preset_name is None:
             return {}
         values = preset_named(self.kind, self.preset_name).values
+        try:
+            self._require_known(values)
+        except InputError as error:
+            raise InputError(f"The preset {self.preset_name} does not fit. {error}") from None
         if values.keys() <= self._replaced_by([*self.stored, *self.flags]):
             by = self.path or "the other options"
             self.warn_of({"preset": f"as all its values are replaced by {by}"})

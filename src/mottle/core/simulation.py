@@ -55,6 +55,12 @@ class Simulation:
     >>> sim.pattern().save("a.png")
     """
 
+    # Without slots, `sim.kill = 0.05` would pass in silence and change nothing.
+    __slots__ = (
+        "_applied", "_checkpoints", "_chunk", "_events", "_job", "_machine", "_progress",
+        "_rested_at", "_state", "_stepper", "_steps", "_system", "_unkept_seconds",
+    )  # fmt: skip
+
     def __init__(self, source: Source, /, **options: Any) -> None:
         machine = Machine(**only(options, Machine.model_fields))
         history = History(**only(options, History.model_fields))
@@ -136,9 +142,7 @@ class Simulation:
         for name in parameters.keys() - {*kind.model_fields, "palette"}:
             raise unknown("parameter", name, kind.model_fields)
         palette = Options(palette=parameters.get("palette", self._job.recipe.palette)).palette
-        event = change_of(
-            self._system, Request(kind, parameters), self._job.recipe.domain, self._steps
-        )
+        event = change_of(self._system, Request(kind, parameters), self._job.recipe, self._steps)
         if event.parameters:
             self.record(event)
         if palette != self._job.recipe.palette:

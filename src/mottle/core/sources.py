@@ -17,6 +17,7 @@ from mottle.core.stepper import take_steps
 from mottle.core.system import Machine, System
 from mottle.formats.reading.recipes import SEAL_KEY, read_recipe, seal_of
 from mottle.formats.reading.text import read_text
+from mottle.formats.recipe_text import with_plain_keys
 
 Source = System | Recipe | str | os.PathLike[str]
 
@@ -45,6 +46,7 @@ def _opened(path: Path, flags: Values) -> Request:
         return pattern_file(reader, path, flags)
     try:
         kind = system_named(written["system"])
+        written = with_plain_keys(written, kind.model_fields)
         stored = migrated(kind, only(written, written.keys() - {"system"}), path.suffix.lower())
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -66,8 +68,9 @@ def _was_edited(path: Path, request: Request, written: Values) -> bool:
         warn(f"{path} is regrown from its recipe. If you edited it, use `mottle {system.name}`.")
         return False
     state = take_steps(system.stepper(system.start(recipe.domain), Machine()), steps)
-    # It was written without the parameters that migrating its recipe has added.
-    writer = type(system)(**only(system.given(), written))
+    # Where migrating added a parameter, the file means what it would mean without its recipe.
+    added = dict(system).keys() - written.keys()
+    writer = system.changed(**only(pattern_file(request.kind, path, {}).stored, added))
     return not isinstance(writer, WritesFile) or seal_of(text) != seal_of(
         writer.file_text(state, [])
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mottle.base.errors import InputError, RunError
+from mottle.base.errors import InputError, RunError, brief
 from mottle.core.abilities import ChecksState
 from mottle.core.domain import MASK, Domain
 from mottle.core.stepper import MASK_KEY, State, clear_outside_mask
@@ -12,6 +12,10 @@ from mottle.core.system import System
 def first_state(system: System, domain: Domain) -> State:
     """The state at step 0. A system that keeps no mask as "inside" has it applied for it."""
     state = system.start(domain)
+    if not isinstance(state, dict):
+        raise InputError(
+            f'start should return arrays by name, as in {{"u": u}}, not {brief(state)}.'
+        )
     is_left_to_us = system.inputs.get("mask") is MASK and "inside" not in state
     if is_left_to_us and (inside := domain.inside()) is not None:
         state[MASK_KEY] = inside
@@ -34,8 +38,8 @@ def like(state: State, model: State) -> State:
             or np.asarray(array).dtype != sound.dtype
         ):
             raise InputError(
-                f"The array {name!r} does not match the recipe, "
-                f"which needs {sound.dtype} of shape {sound.shape}."
+                f"The array {name!r} does not match the grid, which needs {sound.dtype} of shape "
+                f"{sound.shape}" + ("." if array is None else f"; its shape is {np.shape(array)}.")
             )
         if not _is_finite(array):
             raise InputError(f"The array {name!r} holds values that are not finite.")

@@ -27,7 +27,7 @@ class Stepper(Protocol):
 class InPlaceStepper:
     """Steps with a function that changes a state, giving it a copy of any that others can see."""
 
-    def __init__(self, change: Callable[[State, int], None], state: State) -> None:
+    def __init__(self, change: Callable[[State, int], object], state: State) -> None:
         self._change, self._state, self._is_shared = change, state, True
 
     def advance(self, steps: int) -> int:
@@ -35,7 +35,8 @@ class InPlaceStepper:
             self._state, self._is_shared = deepcopy(self._state), False
         if MASK_KEY in self._state:
             steps = 1
-        self._change(self._state, steps)
+        if isinstance(returned := self._change(self._state, steps), dict):
+            self._state |= returned
         clear_outside_mask(self._state)
         return steps
 

@@ -5,10 +5,13 @@ import re
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import isfinite
 from typing import Any, ClassVar, Literal, Self
 
+import numpy as np
+
 from mottle.base.arrays import Floats
-from mottle.base.errors import InputError
+from mottle.base.errors import InputError, RunError, warn
 from mottle.base.limits import MAX_THREADS
 from mottle.base.parameters import Parameters, parameter
 from mottle.compute.resample import Look
@@ -21,6 +24,8 @@ from mottle.formats.artwork import Forecast
 
 DEFINED: list[type["System"]] = []
 """Every subclass of System so far, oldest first."""
+_SLACK = 0.25
+"""How far a field may overshoot 0 or 1 without a warning."""
 
 
 class Machine(Parameters):
@@ -156,5 +161,16 @@ def _complete_pairs(cls: Any, written: set[str]) -> None:
 
 
 def _masked_field(system: System, state: State) -> Floats:
-    field = system.field(state).astype("float32", copy=False)
+    field = np.asarray(system.field(state))
+    if field.ndim != 2 or field.dtype.kind not in "biuf":
+        raise InputError(
+            "field should return numbers by row and column, "
+            f"not {field.dtype} of shape {field.shape}."
+        )
+    low, high = float(field.min()), float(field.max())
+    if not isfinite(low + high):
+        raise RunError(f"The field of {system.name} holds values that are not finite.")
+    if low < -_SLACK or high > 1 + _SLACK:
+        warn(f"The field of {system.name} is cut off at 0 and 1. Scale it to lie between them.")
+    field = field.astype(np.float32).clip(0, 1)
     return field * state[MASK_KEY] if MASK_KEY in state else field

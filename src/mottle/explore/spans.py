@@ -13,6 +13,7 @@ from mottle.base.errors import InputError, brief, unknown
 from mottle.base.numerals import number
 from mottle.core.options import Options
 from mottle.core.system import System
+from mottle.formats.recipe_text import plain_key
 
 Vary = str | Sequence[str] | Mapping[str, Any]
 """Texts such as "feed=0.01:0.06:20", or a mapping of names to such ranges or to lists."""
@@ -59,7 +60,7 @@ def varied(kind: type[System], vary: Vary, default_count: int) -> dict[str, Span
     fields = {name: Options.model_fields[name] for name in _SHARED} | kind.model_fields
     spans: dict[str, Span] = {}
     for typed, values in items:
-        name = typed.strip().lower().replace("-", "_")
+        name = typed.strip() if typed.strip() in fields else plain_key(typed)
         if name not in (known := [*fields, *kind.inputs, "preset"]):
             raise unknown("parameter", typed, known)
         if name in spans:

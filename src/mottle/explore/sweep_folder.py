@@ -130,8 +130,10 @@ class Folder:
             x, y = place % columns * wide + 8, place // columns * tall + 8
             if row["file"]:
                 with Image.open(self.path / row["file"]) as picture:
-                    picture.thumbnail((_THUMBNAIL, _THUMBNAIL))
-                    sheet.paste(picture, (x, y))
+                    scale = _THUMBNAIL / max(picture.size)
+                    size = [max(1, round(side * scale)) for side in picture.size]
+                    small = picture.resize((size[0], size[1]), reducing_gap=2)
+                    sheet.paste(small, (x, y + _THUMBNAIL - small.height))  # Just above its label.
             else:
                 pen.text(
                     (x + _THUMBNAIL / 2, y + _THUMBNAIL / 2), row["status"], "#a23e2a", font, "mm"

@@ -4,7 +4,7 @@ import base64
 import re
 import tomllib
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from math import prod
 from typing import Any
@@ -94,12 +94,8 @@ def loads(text: str) -> dict[str, Any]:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"This is not valid TOML: {error}.") from None
-    values: dict[str, Any] = {}
-    for key, value in table.items():
-        name = key.lower().replace("-", "_")
-        if name in values:
-            raise InputError(f"{name} is given twice.")
-        values[name] = value
+    framing = ("format_version", "system", *_PLAIN_TABLES)
+    values = with_plain_keys(table, {key for key in table if plain_key(key) not in framing})
     version = values.get("format_version", 1)
     if type(version) is not int or version < 1:
         raise InputError(f"format_version should be {FORMAT_VERSION}; it is {brief(version)}.")
@@ -117,6 +113,22 @@ def loads(text: str) -> dict[str, Any]:
         else value
         for name, value in values.items()
     }
+
+
+def plain_key(key: str) -> str:
+    """A key as Mottle spells it, in small letters and with underscores."""
+    return key.strip().lower().replace("-", "_")
+
+
+def with_plain_keys(table: Mapping[str, Any], exact: Collection[str]) -> dict[str, Any]:
+    """The table with plain keys, except for those in `exact`, such as a parameter called T."""
+    values: dict[str, Any] = {}
+    for key, value in table.items():
+        name = key if key in exact else plain_key(key)
+        if name in values:
+            raise InputError(f"{name} is given twice.")
+        values[name] = value
+    return values
 
 
 def tokens(text: str, longest: int = 1_000_000) -> list[str]:

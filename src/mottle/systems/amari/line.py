@@ -50,8 +50,10 @@ class LineStepper(SettlingStepper):
 def graph(u: Floats, rows: int, ranges: Doubles) -> Floats:
     """The area between u and the line u = 0."""
     low, high = ranges[0]
-    level = (high - (np.arange(rows)[:, None] + 0.5) * (high - low) / rows).astype(np.float32)
-    return np.asarray((np.minimum(u, 0) <= level) & (level <= np.maximum(u, 0)), np.float32)
+    curve, axis = ((high - value) * rows / (high - low) for value in (u, 0))
+    top, bottom, row = np.minimum(curve, axis), np.maximum(curve, axis), np.arange(rows)[:, None]
+    covered = np.minimum(bottom, row + 1) - np.maximum(top, row)
+    return np.asarray(covered.clip(0, 1), np.float32)
 
 
 def bump_widths(walls: NDArray[np.uint8], spacing: float, wrap: bool) -> list[float]:

@@ -48,7 +48,9 @@ class GrayScottStepper:
 
     def __init__(self, state: State, rule: Rule, machine: Machine) -> None:
         self._fixed = {name: array for name, array in state.items() if name not in ("u", "v")}
-        self._engine = engine_for(np.stack([state["u"], state["v"]]), fold(rule), machine)
+        self._engine = engine_for(
+            np.array([state["u"], state["v"]], np.float32), fold(rule), machine
+        )
         self._dt, self._unchecked = rule.dt, 0
 
     def advance(self, steps: int) -> int:
