@@ -1,1 +1,1 @@
-"""What every layer uses: errors, limits, and values that are declared once."""
+"""What every layer uses: errors, limits, units, and the way to declare a parameter."""

@@ -16,7 +16,7 @@ def require_extra(extra: str, module: str) -> None:
 
 
 def _install_command(extra: str) -> str:
-    """It names the extra's packages, as Mottle is not on PyPI and its folder may be gone."""
+    """The command lists the extra's own packages, since Mottle is not on PyPI."""
     mottle, home = distribution("mottle"), Path(sys.prefix)
     needs = (line.partition(";") for line in mottle.requires or ())
     packages = [name.strip() for name, _, when in needs if re.search(f"extra == .{extra}.", when)]

@@ -10,7 +10,7 @@ MAX_LETTERS = 500
 MAX_PATTERN_BYTES = 10_000_000
 MAX_TILES = 4096**2
 MAX_HELD_PIXELS = 300_000_000
-"""Over all frames of a GIF or WebP, which are held in memory."""
+"""The total over all frames of a GIF or WebP, since Pillow holds them all in memory."""
 MAX_LIVE_CELLS, MAX_LIVE_PIXELS = 2048**2, 4096**2
 MAX_UPLOAD_BYTES = 32_000_000
 MAX_SWEEP_RUNS = 1_000_000
@@ -18,4 +18,4 @@ MAX_SWEEP_RUNS = 1_000_000
 MAX_RECIPE_BYTES = 60_000_000
 MAX_RECIPE_ITEMS = 3_000_000
 MAX_STROKE_CELLS = 4096**2
-"""How much one stroke may add to the box round a pattern on the plane."""
+"""How many cells one brush stroke may add to the bounding box of a pattern on an endless grid."""

@@ -7,15 +7,15 @@ from typing import Any
 
 from mottle.base.errors import InputError, brief
 
-_LONGEST = 99
+_MOST_CHARACTERS = 99
 _DECIMAL = r"(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?"
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(?:\1\d{3})*(?P<tail>(?!\1)[.,]\d+)?")
 _FRACTION = re.compile(rf"(?:(\d+)[ -]+)?({_DECIMAL}) ?/ ?({_DECIMAL})")
 
 
 def number(value: Any, name: str, *, whole: bool = False, percent: bool = False) -> Any:
-    """The number that a text stands for. Anything else is passed on, for its reader to judge."""
-    if not isinstance(value, str) or len(value) > _LONGEST:
+    """The number that a text stands for. Any other value is returned for the caller to check."""
+    if not isinstance(value, str) or len(value) > _MOST_CHARACTERS:
         return value
     text = re.sub("[¼-¾⅐-⅞]", _as_fraction, value.lower().replace("−", "-")).strip()
     if percent and text.endswith("%"):
@@ -40,7 +40,7 @@ def numbers_in(value: Any, name: str, counts: Collection[int]) -> Any:
     if not isinstance(value, str):
         return value
     words = re.findall(r"[^\s,;()\[\]]+", value)
-    # Where spaces or semicolons part the numbers, a comma between digits may be a decimal mark.
+    # Where spaces or semicolons separate the numbers, a comma between digits may be a decimal mark.
     spaced = [word.strip(",") for word in re.findall(r"[^\s;()\[\]]+", value) if word.strip(",")]
     if len(spaced) != len(words) and len(spaced) in counts and "." not in value:
         if len(words) in counts:

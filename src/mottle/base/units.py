@@ -45,9 +45,8 @@ def millimetres(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     amount, unit = _amount_and_unit(value)
-    if unit in ("", "mm") and re.fullmatch(
-        r"[1-9]\d{0,2}\.\d\d0", amount
-    ):  # No one measures so finely.
+    # In 1.200 the point may be a thousands mark, since few lengths are given to a micrometre.
+    if unit in ("", "mm") and re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", amount):
         raise InputError(
             f"The length {amount} could be {amount.replace('.', '')} or {float(amount):g} mm. "
             "Write one of those."
@@ -102,19 +101,19 @@ def degrees(value: Any) -> float | None:
 def page_size(page: str) -> tuple[float, float]:
     """The width and height of a page such as "A4", "letter-landscape" or "200x150mm"."""
     text = page[:99].lower()
-    ways = re.findall("landscape|portrait", text)
+    orientations = re.findall("landscape|portrait", text)
     text = re.sub("landscape|portrait", "", text).strip(" -_,()")
     name = re.sub(r"^(us|iso|din)-?", "", re.sub(r"[\s_]+", "-", text))
     sides = re.split(r"[x×*]| by ", text)
-    if len(ways) > 1 or not (name in _PAGES or (len(sides) == 2 and text[:1].isdigit())):
+    if len(orientations) > 1 or not (name in _PAGES or (len(sides) == 2 and text[:1].isdigit())):
         raise unknown("page", page, _PAGES, "Use A4, letter, A4-landscape or a size: 200x150mm.")
-    size = _PAGES[name] if name in _PAGES else _measured_page(page, sides)
-    if ways:
-        return (max(size), min(size)) if ways == ["landscape"] else (min(size), max(size))
+    size = _PAGES[name] if name in _PAGES else _page_from_sides(page, sides)
+    if orientations:
+        return (max(size), min(size)) if orientations == ["landscape"] else (min(size), max(size))
     return size
 
 
-def _measured_page(page: str, sides: list[str]) -> tuple[float, float]:
+def _page_from_sides(page: str, sides: list[str]) -> tuple[float, float]:
     (across, first_unit), (down, last_unit) = map(_amount_and_unit, sides)
     if not (first_unit or last_unit):
         raise InputError(f"The page {brief(page)} needs a unit. Add in, cm or mm, as in 8.5x11in.")

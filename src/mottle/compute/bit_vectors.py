@@ -11,7 +11,7 @@ from mottle.compute.vectors import load, splat
 
 @inline
 def set_edges(words: Words, row: int, width: int, edges: int) -> None:
-    """Put the cells just beyond each end of the row at this flat index in place."""
+    """Set the cell just beyond each end of a row, as `edges` says. `row` is its flat index."""
     first = last = np.int64(edges == LIVE)
     if edges == WRAP:
         first = words.flat[row + 1] & 1
@@ -23,7 +23,7 @@ def set_edges(words: Words, row: int, width: int, edges: int) -> None:
 
 @inline
 def with_neighbours(words: Words, at: int) -> tuple[Any, Any, Any]:
-    """The cells at a flat index between their left and right neighbours."""
+    """Three vectors: the left neighbours, the cells at a flat index, and the right neighbours."""
     centre = load(words, at)
     return centre << 1 | load(words, at - 1) >> 63, centre, centre >> 1 | load(words, at + 1) << 63
 
@@ -36,5 +36,5 @@ def pick(choice: Any, if_set: Any, if_clear: Any) -> Any:
 
 @inline
 def bit_everywhere(bits: int, number: int) -> Any:
-    """A vector that is all ones or all zeros, as one bit of a number is."""
+    """A vector of all ones if bit `number` of `bits` is set, and otherwise of all zeros."""
     return splat(-np.int64(bits >> number & 1))

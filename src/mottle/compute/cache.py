@@ -9,7 +9,7 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 
 class KernelCache(FunctionCache):
-    """A cache that may be full, unreadable or damaged."""
+    """A cache that takes a full disk, or an unreadable or damaged file, as a miss."""
 
     def __init__(self, function: Any) -> None:
         super().__init__(function)
@@ -31,7 +31,7 @@ class KernelCache(FunctionCache):
 class _CheckedFiles(IndexDataCacheFile):
     """Each entry has a checksum, since damaged machine code would crash or give wrong numbers.
 
-    It also says what it was compiled from. Numba writes its index first, so on a full disk a new
+    An entry also records its source. Numba writes its index first, so on a full disk a new
     index can point at an old entry.
     """
 

@@ -1,4 +1,4 @@
-"""The GPU kernels."""
+"""Check that a GPU can be used. Each system keeps its GPU kernels in its own folder."""
 
 from mottle.base.errors import InputError
 from mottle.base.extras import require_extra

@@ -1,3 +1,3 @@
-"""What a field that may come to rest is doing."""
+"""Whether a neural field still changes, has come to rest, or alternates between two states."""
 
 MOVING, AT_REST, CYCLING = 0, 1, 2

@@ -14,7 +14,7 @@ from mottle.compute.motion import AT_REST, MOVING
 
 
 class Coupling(NamedTuple):
-    """K, k, M and m."""
+    """The constants of w(r), in the order K, k, M, m."""
 
     excitation: float
     excitation_decay: float
@@ -23,7 +23,7 @@ class Coupling(NamedTuple):
 
     @property
     def reach(self) -> int:
-        """The kernel's radius in cells."""
+        """How many cells away w is cut off."""
         return _radius(min(self.excitation_decay, self.inhibition_decay))
 
     def at(self, r: ArrayLike) -> Doubles:
@@ -32,7 +32,7 @@ class Coupling(NamedTuple):
         return np.asarray(near - far)
 
     def weights(self) -> Doubles:
-        """The discrete kernel: two normalised Gaussians, each cut at four deviations."""
+        """w on the grid: two normalised Gaussians, each cut off at four standard deviations."""
         offsets = np.arange(-self.reach, self.reach + 1)
 
         def gaussian(strength: float, decay: float) -> Doubles:
@@ -51,21 +51,21 @@ class NeuralField:
         from mottle.compute import neural_kernel
 
         self._kernel, self.active, self._wrap, self.motion = neural_kernel, active, wrap, MOVING
-        self._scale, self._stamps, self._input = neural_kernel.fixed_point(weights, bias)
-        neural_kernel.charge(active, self._input, self._stamps, wrap)
-        self._due = neural_kernel.due_to_flip(active, self._input)
+        self._scale, self._stamps, self._stored = neural_kernel.fixed_point(weights, bias)
+        neural_kernel.add_active(active, self._stored, self._stamps, wrap)
+        self._due = neural_kernel.due_to_flip(active, self._stored)
         self._flipped = self._due[:0]
 
     def settle(self, steps: int) -> int | None:
-        """Take up to this many steps. Returns how many, if it came to rest or began to cycle."""
+        """Take up to this many steps. Returns how many if it rests or cycles, or else None."""
         self._due, self._flipped, taken, self.motion = self._kernel.advance(
-            self.active, self._input, self._stamps, self._wrap, self._due, steps
+            self.active, self._stored, self._stamps, self._wrap, self._due, steps
         )
         return None if self.motion == MOVING else taken
 
     def potential(self) -> Floats:
-        """u, which is above 0 just where cells are active. At rest, it is the resting potential."""
-        active, stored = self.active, self._input
+        """The potential u that gave the present cells: above 0 exactly where they are active."""
+        active, stored = self.active, self._stored
         if self.motion != AT_REST:  # The kernel holds the next step's u, so undo the last flips.
             active, stored = active.copy(), stored.copy()
             self._kernel.advance(active, stored, self._stamps, self._wrap, self._flipped, 1)

@@ -1,7 +1,7 @@
-"""A neural field by successive approximation, paying only for the cells that flip.
+"""Steps a neural field, at a cost that goes with the number of cells that flip on or off.
 
-The potential is kept in fixed point, so adding a flipped cell's kernel and later taking it away
-is exact, in any order. Only the blocks that a flip touched are scanned again.
+A flip adds or subtracts a "stamp", the weights round that cell. The potential is in fixed point,
+so that this is exact in any order. Only the blocks that a flip touched are scanned again.
 
 What is stored is -u, with the top bit inverted in active cells. So that bit says "due to flip",
 and a scan only has to OR words together.
@@ -21,13 +21,13 @@ _TOP_BIT = -(2**63)
 
 def fixed_point(weights: Doubles, bias: Doubles) -> tuple[float, Integers, Integers]:
     """The scale, stamps that switch a cell off and on, and the potential of an empty field."""
-    decisive = np.abs(weights).sum() + 1  # No input can outweigh a larger bias.
-    scale = 2.0 ** (50 - int(np.frexp(decisive)[1]))
+    largest_bias = np.abs(weights).sum() + 1  # Beyond this, a bias decides the cell by itself.
+    scale = 2.0 ** (50 - int(np.frexp(largest_bias)[1]))
     stamp = np.pad(np.rint(weights * scale), ((0, 0), (0, -len(weights) % WORDS)))
     height, width = bias.shape
-    # Rows an odd number of cache lines long, or a stamp's rows would evict each other.
+    # Rows are an odd number of cache lines long, so that a stamp's rows do not evict each other.
     potential = np.zeros((height, -(-width // _BLOCK_COLUMNS) * _BLOCK_COLUMNS + 8), np.int64)
-    scaled = bias.clip(-decisive, decisive) * -scale
+    scaled = bias.clip(-largest_bias, largest_bias) * -scale
     potential[:, :width] = np.rint(scaled, out=scaled)
     return scale, np.array([stamp, -stamp], np.int64), potential
 
@@ -39,7 +39,7 @@ def due_to_flip(active: NDArray[np.uint8], potential: Integers) -> Integers:
 
 @kernel
 def decoded(active: NDArray[np.uint8], stored: Integers, scale: float) -> Floats:
-    """u as ordinary numbers."""
+    """The stored fixed-point potential as floats."""
     u = np.empty(active.shape, np.float32)
     for y in range(active.shape[0]):
         for x in range(active.shape[1]):
@@ -48,7 +48,9 @@ def decoded(active: NDArray[np.uint8], stored: Integers, scale: float) -> Floats
 
 
 @kernel
-def charge(active: NDArray[np.uint8], potential: Integers, stamps: Integers, wrap: bool) -> None:
+def add_active(
+    active: NDArray[np.uint8], potential: Integers, stamps: Integers, wrap: bool
+) -> None:
     """Add the active cells to an empty field's potential."""
     height, width = active.shape
     for y in range(height):
@@ -70,7 +72,7 @@ def advance(
     taken, and the motion.
 
     With symmetric weights a cycle has period two (Goles and Olivos, 1980), so it shows as the
-    same cells being due twice running.
+    same cells being due in two steps in a row.
     """
     height, width = active.shape
     reach = stamps.shape[1] // 2

@@ -27,13 +27,13 @@ def uniform(seed: int, stream: int, shape: tuple[int, ...]) -> Floats:
 
 
 def smooth(seed: int, stream: int, shape: tuple[int, int], scale: float) -> Floats:
-    """Seamless hills and valleys about `scale` cells across, around a level of 0.5."""
+    """Smooth noise round 0.5 that tiles, with bumps about `scale` cells across."""
     rows, columns = (max(2, round(side / scale)) for side in shape)
     return resample(uniform(seed, stream, (rows, columns)), shape, wrap=True)
 
 
 def scatter(seed: int, stream: int, shape: tuple[int, int], spacing: float) -> Indices:
-    """Evenly spread points with no lattice to see, about `spacing` apart, as [row, column]."""
+    """Evenly spread points in no visible lattice, about `spacing` apart, as [row, column]."""
     tiles = tuple(max(1, round(2.3 * side / spacing)) for side in shape)
     rank, *jitter = uniform(seed, stream, (3, *tiles))
     taken = np.zeros(tiles, bool)

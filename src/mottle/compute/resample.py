@@ -1,6 +1,6 @@
-"""Smooth resampling that knows about wrapped edges.
+"""Smooth resampling, with wrapped or mirrored edges.
 
-Only IEEE sums and products in a fixed order, so every machine gives the same bits.
+It uses only IEEE sums and products in a fixed order, so every machine gives the same bits.
 """
 
 from collections.abc import Iterator
@@ -36,9 +36,9 @@ def strips(values: Floats, shape: tuple[int, int], wrap: bool) -> Iterator[tuple
     across = _taps(values.shape[1], width, wrap)
     sources, weights = _taps(values.shape[0], height, wrap)
     for rows in spans:
-        needed, order = np.unique(sources[:, rows], return_inverse=True)
+        needed, places = np.unique(sources[:, rows], return_inverse=True)
         wide = np.ascontiguousarray(_blend(np.ascontiguousarray(values[needed].T), *across).T)
-        yield rows, _blend(wide, order.reshape(len(sources), -1), weights[:, rows])
+        yield rows, _blend(wide, places.reshape(len(sources), -1), weights[:, rows])
 
 
 def scaled(
@@ -59,7 +59,7 @@ def scaled(
 
 
 def softened(field: Floats, wrap: bool) -> Floats:
-    """A two-level field blurred by about a cell, so that its outline loses its stairs."""
+    """A two-level field blurred by about a cell, so that its outline is not jagged."""
     for _ in range(4):
         padded = np.pad(field, ((1, 1), (0, 0)), "wrap" if wrap else "edge")
         field = np.asarray((padded[:-2] + padded[2:] + 2 * field).T / 4, np.float32)
@@ -79,7 +79,7 @@ def _taps(old: int, new: int, wrap: bool) -> tuple[Indices, Floats]:
     stretch = max(1, old / new)
     reach = int(np.ceil(_REACH * stretch))
     sources = np.floor(centres).astype(np.intp) + np.arange(1 - reach, reach + 1)[:, None]
-    weights = _keys(np.abs(sources - centres) / stretch)
+    weights = _keys_cubic(np.abs(sources - centres) / stretch)
     weights /= np.cumsum(weights, axis=0)[-1]
     if wrap:
         return sources % old, weights.astype(np.float32)
@@ -87,7 +87,7 @@ def _taps(old: int, new: int, wrap: bool) -> tuple[Indices, Floats]:
     return np.minimum(sources, 2 * old - 1 - sources), weights.astype(np.float32)
 
 
-def _keys(x: Doubles) -> Doubles:
+def _keys_cubic(x: Doubles) -> Doubles:
     """Keys' six-point cubic. Unlike Lanczos, it leaves no ripple on an even slope."""
     near = (16 * x - 28) * x * x + 12
     middle = ((-7 * x + 36) * x - 59) * x + 30

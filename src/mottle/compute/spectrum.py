@@ -6,7 +6,7 @@ from mottle.base.arrays import Doubles, Floats
 
 
 def half_spectrum(field: Floats | Doubles) -> tuple[Doubles, Doubles]:
-    """Each wave's frequency in cycles a cell, and its power, for waves that run rightward."""
+    """The frequency, in cycles a cell, and the power of each term of the real 2-D FFT."""
     frequency = np.hypot(np.fft.fftfreq(len(field))[:, None], np.fft.rfftfreq(field.shape[1]))
     return frequency, np.abs(np.fft.rfft2(field)) ** 2
 
@@ -18,7 +18,7 @@ def wavelength(field: Floats) -> float:
     side = min(field.shape)
     rings = np.bincount(np.rint(frequency * side).astype(np.intp).ravel(), power.ravel())
     rings = np.convolve(rings, [1, 2, 3, 2, 1])[3:-2]
-    if rings.argmax() < 4:  # Broad light and shade hide the finer pattern on it.
+    if rings.argmax() < 4:  # So low a peak is only shading, so favour the higher frequencies.
         rings *= np.arange(1, len(rings) + 1)
     peak = (1 + rings.argmax()) / side
     near = (frequency > 0.7 * peak) & (frequency < 1.3 * peak)

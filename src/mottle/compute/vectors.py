@@ -82,7 +82,7 @@ def prefetch(_typing: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def splat(_typing: Any, number: Any) -> Any:
-    """One number in every lane: an int64 in words, anything else in floats."""
+    """One number in every lane: of 64-bit words for an int64, and otherwise of floats."""
     kind = _VectorType(types.int64) if number == types.int64 else vector
 
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
@@ -108,7 +108,7 @@ def fma(_typing: Any, a: Any, b: Any, c: Any) -> Any:
 
 @intrinsic
 def negate(_typing: Any, a: Any) -> Any:
-    """-a, which costs nothing inside an fma."""
+    """-a. As an argument of `fma` it takes no instruction of its own."""
     return vector(vector), lambda _c, builder, _s, args: builder.fneg(args[0])
 
 

@@ -50,7 +50,7 @@ def windowed(
     window: int,
     under_way: dict[int, Item],
 ) -> Iterator[Result]:
-    """Keep only a few items submitted at a time, so that memory does not grow with their number."""
+    """Yield results with at most `window` items submitted. `under_way` holds the unfinished."""
     running: dict[Future[Result], int] = {}
     numbered = enumerate(items)
     while True:
@@ -66,14 +66,14 @@ def windowed(
 
 @contextmanager
 def _pool(workers: int) -> Iterator[Any]:
-    """Running workers, which are killed on the way out."""
+    """A pool whose workers have started. They are killed when the block ends."""
     from loky import ProcessPoolExecutor  # Unlike multiprocessing, it needs no main guard.
 
     with ExitStack() as stack:
         with uninterrupted(), _children_blocking_signals():
             pool = ProcessPoolExecutor(
                 workers,
-                initializer=_follow,
+                initializer=_start_worker,
                 initargs=(os.getpid(),),
                 env={"OPENBLAS_NUM_THREADS": "1"},
             )
@@ -84,20 +84,20 @@ def _pool(workers: int) -> Iterator[Any]:
 
 @contextmanager
 def _children_blocking_signals() -> Iterator[None]:
-    """Ctrl-C goes to every process, and one that is still starting would print a traceback."""
+    """Start children with stop signals blocked, or Ctrl-C would make each print a traceback."""
     with ExitStack() as restore:
         if sys.platform != "win32":
             from multiprocessing import resource_tracker
 
             before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
             restore.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
-            resource_tracker.ensure_running()  # Starting it unblocks them, so get that over with.
+            resource_tracker.ensure_running()  # Starting it unblocks them, so block them again.
             signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         yield
 
 
-def _follow(parent: int) -> None:
-    """Leave stopping to the parent, and do not outlive it."""
+def _start_worker(parent: int) -> None:
+    """Ignore stop signals, which the parent handles, and exit when the parent is gone."""
     import psutil
 
     def watch() -> None:

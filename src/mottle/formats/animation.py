@@ -26,16 +26,15 @@ def _held_frames(output: Output) -> tuple[int, Iterator[Image.Image]]:
 
 
 def _durations(count: int, fps: float, tick: int) -> list[int]:
-    """Whole ticks of milliseconds that keep the true rate on average."""
-    return list(
-        (np.diff(np.rint(np.arange(count + 1) * 1000 / fps / tick)) * tick).astype(int).tolist()
-    )
+    """Each frame's milliseconds, in multiples of `tick`, so that the average rate is `fps`."""
+    ticks = np.diff(np.rint(np.arange(count + 1) * 1000 / fps / tick))
+    return [int(length) * tick for length in ticks]
 
 
 def gif(output: Output, recipe: str, file: BinaryIO) -> None:
     """A looping GIF. Each frame's colours are exact if it has no more than 256."""
     count, frames = _held_frames(output)
-    indexed = (frame.quantize(256, _method(frame), dither=Image.Dither.NONE) for frame in frames)
+    indexed = map(_in_256_colours, frames)
     next(indexed).save(
         file,
         "GIF",
@@ -48,8 +47,9 @@ def gif(output: Output, recipe: str, file: BinaryIO) -> None:
     )
 
 
-def _method(frame: Image.Image) -> Image.Quantize:
-    return Image.Quantize.MAXCOVERAGE if frame.getcolors(256) else Image.Quantize.FASTOCTREE
+def _in_256_colours(frame: Image.Image) -> Image.Image:
+    method = Image.Quantize.MAXCOVERAGE if frame.getcolors(256) else Image.Quantize.FASTOCTREE
+    return frame.quantize(256, method, dither=Image.Dither.NONE)
 
 
 def webp(output: Output, recipe: str, file: BinaryIO) -> None:
@@ -64,7 +64,7 @@ def webp(output: Output, recipe: str, file: BinaryIO) -> None:
         duration=durations,
         quality=88,
         method=2,
-        xmp=xmp(recipe) if recipe else b"",
+        xmp=xmp(recipe),
     )
 
 

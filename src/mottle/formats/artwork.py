@@ -23,11 +23,12 @@ class Forecast:
         size: The picture's width and height in pixels.
         shape: The rows and columns of its main array, if they are known.
         bytes_per_cell: About the most memory that the run and its picture take.
-        idle: The options that have no effect on this run, each with words that say when.
+        idle: The options that have no effect on this run, each with the end of the warning,
+            such as "without --guide".
         two_tone: Whether its outline is the same at any threshold.
         joins_sideways: Whether its left and right edges meet.
         pixel_mm: A pixel's real size, if it has one.
-        thickness: How far a solid of it stands out by default, in pixels, if that is its own.
+        thickness: The default height of its 3-D print in pixels, if the system sets one.
         pages: More than 1 for a book.
         cannot_be_bridged: Why `one_piece` would spoil it, if it would.
         own_formats: The suffixes of systems' own formats, each with why this result cannot be
@@ -51,22 +52,20 @@ class Forecast:
 
     @property
     def frames(self) -> int:
-        """The most that a film has, unless the user says."""
+        """The most frames that a film has by default."""
         return 301 if self.look == "cells" else 100
 
     def resized(self, size: tuple[int, int]) -> "Forecast":
-        """For the same picture with other pixels. Real sizes stay as they are."""
+        """The forecast for the same picture at another size in pixels. Real sizes are kept."""
         scale = size[0] / self.size[0]
-        pixel_mm, thickness = (
-            self.pixel_mm and self.pixel_mm / scale,
-            self.thickness and self.thickness * scale,
-        )
+        pixel_mm = self.pixel_mm and self.pixel_mm / scale
+        thickness = self.thickness and self.thickness * scale
         return replace(self, size=size, pixel_mm=pixel_mm, thickness=thickness)
 
 
 @dataclass(frozen=True)
 class TileMap:
-    """0 is floor. Start and goal are (column, row), if there are any."""
+    """A game map. In `tiles`, 0 is floor. `ends` are any start and goal, as (column, row)."""
 
     tiles: NDArray[np.uint8]
     ends: tuple[tuple[int, int], ...] = ()
@@ -79,7 +78,7 @@ def tile_size(shape: tuple[int, ...], columns: int | None) -> tuple[int, int]:
 
 
 def tiles_refusal(shape: tuple[int, ...], columns: int | None, has_cells: bool) -> str | None:
-    """Why that map cannot be made, if it cannot."""
+    """Why a grid cannot be made into a game map with so many columns, or None if it can."""
     if has_cells and columns not in (None, shape[1]):
         return "an automaton's tiles are its cells. Set --size and --zoom, not --tiles"
     if prod(tile_size(shape, columns)) > MAX_TILES:
@@ -109,20 +108,20 @@ class Artwork(Protocol):
 
     @property
     def level(self) -> float:
-        """The threshold that suits it."""
+        """The default threshold for its outlines."""
 
     @property
     def route(self) -> Doubles | None:
-        """A line that must stay open."""
+        """A line that cutting or printing must leave open, such as a puzzle's solution."""
 
     def resized(self, size: tuple[int, int]) -> "Artwork":
-        """The same picture with other pixels."""
+        """The same picture at another size in pixels."""
 
     def recipe_text(self, whole: bool) -> str:
         """The recipe as TOML: whole, or without the user's photos."""
 
     def figures_with(self, shape: Any) -> dict[str, Any]:
-        """The figures that change once its shape is fitted to a machine."""
+        """The summary's figures that change once `min_feature` or `one_piece` gives this shape."""
 
     def image(self) -> Image.Image:
         """The picture."""

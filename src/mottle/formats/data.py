@@ -27,7 +27,7 @@ def toml(_output: Output, recipe: str, file: BinaryIO) -> None:
 
 
 def own(output: Output, recipe: str, file: BinaryIO) -> None:
-    """A system's own text format. People edit these, so a seal shows whether they have."""
+    """A system's own text format, with a hash that shows if the pattern is edited later."""
     comments = [*tokens(recipe, 200), SEAL_KEY] if recipe else []
     text = output.artwork.own_text(comments)
     file.write(text.replace(SEAL_KEY, seal_of(text)).encode())

@@ -1,4 +1,4 @@
-"""DXF in millimetres, with y up. It is always lines, since cutters follow lines."""
+"""DXF in millimetres, with y up. Nothing is filled, since cutters follow lines."""
 
 import io
 from typing import BinaryIO

@@ -27,7 +27,7 @@ def check(
         targets.add(target)
         if suffixes is not None and path.suffix.lower() not in suffixes:
             raise InputError(f"Cannot write {path}: its name should end in {either(suffixes)}.")
-        with _blaming(path, InputError):
+        with _os_errors_as(path, InputError):
             if not target.parent.is_dir():
                 raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
             if target.exists():
@@ -38,7 +38,7 @@ def check(
                 if not os.access(target, os.W_OK):
                     raise InputError(f"Cannot write {path}: it is read-only.")
             with uninterrupted():
-                (trial := _beside(target)).touch()
+                (trial := _draft_beside(target)).touch()
                 trial.unlink()
     return paths
 
@@ -46,10 +46,10 @@ def check(
 def write(writers: Mapping[Path, Writer]) -> None:
     """Write each file under a hidden name, and rename them once all are complete."""
     targets = {path: Path(os.path.realpath(path)) for path in writers}
-    drafts = {path: _beside(target) for path, target in targets.items()}
+    drafts = {path: _draft_beside(target) for path, target in targets.items()}
     try:
         for path, writer in writers.items():
-            with _blaming(path, RunError), drafts[path].open("x+b") as file:
+            with _os_errors_as(path, RunError), drafts[path].open("x+b") as file:
                 writer(file)
                 file.flush()
                 os.fsync(file.fileno())
@@ -57,7 +57,7 @@ def write(writers: Mapping[Path, Writer]) -> None:
                     shutil.copymode(targets[path], drafts[path])
         with uninterrupted():
             for path, draft in drafts.items():
-                with _blaming(path, RunError):
+                with _os_errors_as(path, RunError):
                     draft.replace(targets[path])
     finally:
         for draft in drafts.values():
@@ -65,9 +65,9 @@ def write(writers: Mapping[Path, Writer]) -> None:
 
 
 def remove(paths: Iterable[Path]) -> None:
-    """Delete some files."""
+    """Delete files. A failure is a RunError that names the file."""
     for path in paths:
-        with _blaming(path, RunError):
+        with _os_errors_as(path, RunError):
             path.unlink()
 
 
@@ -80,8 +80,8 @@ def or_new(names: Sequence[str | Path], stem: str, suffix: str) -> Iterator[Sequ
     with ExitStack() as claimed:
         for number in count(1):
             path = Path(f"{stem}-{number:03}{suffix}")
-            claim = path.with_name(f".{path.name}.claim")  # Keeps another run from the same name.
-            with _blaming(path, InputError), suppress(FileExistsError), uninterrupted():
+            claim = path.with_name(f".{path.name}.claim")  # So no other process takes the name.
+            with _os_errors_as(path, InputError), suppress(FileExistsError), uninterrupted():
                 if not any(Path().glob(f"{path.stem}[.-]*")):
                     claim.touch(exist_ok=False)
                     claimed.callback(claim.unlink)
@@ -89,12 +89,12 @@ def or_new(names: Sequence[str | Path], stem: str, suffix: str) -> Iterator[Sequ
         yield [path]
 
 
-def _beside(path: Path) -> Path:
+def _draft_beside(path: Path) -> Path:
     return path.with_name(f".mottle-{secrets.token_hex(6)}.part")
 
 
 @contextmanager
-def _blaming(path: Path, kind: type[Exception]) -> Iterator[None]:
+def _os_errors_as(path: Path, kind: type[Exception]) -> Iterator[None]:
     try:
         yield
     except OSError as error:

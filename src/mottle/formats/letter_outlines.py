@@ -11,8 +11,8 @@ from mottle.formats.sheet import Label
 from mottle.formats.typesetting.shaping import EM
 from mottle.geometry.outline import Shape, moved, polygons
 
-_STEPS = np.linspace(0, 1, 17)[1:, None]
-_BEZIER = _STEPS ** np.arange(4) * (1 - _STEPS) ** np.arange(4)[::-1] * [1, 3, 3, 1]
+_TIMES = np.linspace(0, 1, 17)[1:, None]
+_BEZIER = _TIMES ** np.arange(4) * (1 - _TIMES) ** np.arange(4)[::-1] * [1, 3, 3, 1]
 
 
 class _Flattener(BasePen):  # type: ignore[misc]
@@ -46,9 +46,9 @@ def _filled(contours: list[Points]) -> list[Shape]:
     """The regions that a glyph's contours wind round, which may overlap or cross themselves."""
     edges = shapely.union_all([shapely.LineString(contour) for contour in contours])
     regions = polygons(shapely.polygonize(shapely.get_parts(edges)))
-    return [region for region in regions if _turns(contours, region.point_on_surface())]
+    return [region for region in regions if _winding_number(contours, region.point_on_surface())]
 
 
-def _turns(contours: list[Points], point: Shape) -> int:
+def _winding_number(contours: list[Points], point: Shape) -> int:
     angles = (np.unwrap(np.arctan2(*(contour - point.coords[0]).T)) for contour in contours)
     return round(float(sum(angle[-1] - angle[0] for angle in angles)) / (2 * np.pi))

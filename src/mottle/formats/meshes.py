@@ -43,8 +43,8 @@ _MODEL = (
 def mesh_of(output: Output) -> solid.Mesh:
     """The solid that the options ask for."""
     options, size = output.options, np.multiply(output.size, output.pixel_mm)
-    own = output.artwork.forecast.thickness
-    thickness = options.thickness or (own * output.pixel_mm if own else 2)
+    usual = output.artwork.forecast.thickness
+    thickness = options.thickness or (usual * output.pixel_mm if usual else 2)
     if options.solid == "extrude":
         # Keep a hair's breadth from the plate's edge, so that no two faces share a plane.
         inset = 2e-5 * size.max()
@@ -67,7 +67,7 @@ def mesh_of(output: Output) -> solid.Mesh:
 
 def stl(output: Output, _recipe: str, file: BinaryIO) -> None:
     """Binary STL, which has no room for a recipe."""
-    mesh = _measured(output)
+    mesh = _mesh_with_figures(output)
     file.write(b"Mottle, in millimetres".ljust(80) + len(mesh.faces).to_bytes(4, "little"))
     for at in range(0, len(mesh.faces), _BATCH):
         corners = mesh.vertices[mesh.faces[at : at + _BATCH]]
@@ -81,8 +81,8 @@ def stl(output: Output, _recipe: str, file: BinaryIO) -> None:
 
 
 def three_mf(output: Output, recipe: str, file: BinaryIO) -> None:
-    """3MF, with the recipe in a part that is stored as it is."""
-    mesh = _measured(output)
+    """3MF, with the recipe in an uncompressed part, so that a search of the bytes finds it."""
+    mesh = _mesh_with_figures(output)
     links = _MODEL_LINK + (_RECIPE_LINK if recipe else "")
     parts = {
         "[Content_Types].xml": _CONTENT_TYPES,
@@ -106,7 +106,7 @@ def three_mf(output: Output, recipe: str, file: BinaryIO) -> None:
             model.write(b'</mesh></object></resources><build><item objectid="1"/></build></model>')
 
 
-def _measured(output: Output) -> solid.Mesh:
+def _mesh_with_figures(output: Output) -> solid.Mesh:
     mesh = mesh_of(output)
     extents = np.ptp(mesh.vertices, axis=0).astype(float).round(3).tolist()
     output.figures.update(triangles=len(mesh.faces), solid_mm=extents)

@@ -27,7 +27,7 @@ def pixel_mm_of(options: ExportOptions, forecast: Forecast) -> float:
 
 @dataclass(frozen=True)
 class Output:
-    """`figures` gathers what was measured on the geometry that is written."""
+    """What every writer is given. `figures` gathers measurements of the geometry it writes."""
 
     artwork: Artwork
     options: ExportOptions
@@ -54,38 +54,40 @@ class Output:
         return pixel_mm_of(self.options, self.artwork.forecast)
 
     @property
-    def is_fitted(self) -> bool:
-        """Whether the shape is changed to suit a machine."""
+    def is_fabricated(self) -> bool:
+        """Whether the shape is changed to suit a cutter or printer."""
         return bool(self.options.min_feature or self.options.one_piece)
 
     def image(self) -> Image.Image:
-        """The picture, which shows any changes made to suit a machine."""
-        return rasterise(self.sheets[0]) if self.is_fitted else self.artwork.image()
+        """The picture, which shows any changes made for a cutter or printer."""
+        return rasterise(self.sheets[0]) if self.is_fabricated else self.artwork.image()
 
     def heights(self, size: tuple[int, int]) -> Floats:
         """The field at some size."""
         values = np.empty(size[::-1], np.float32)
         for rows, strip in self._strips(size):
-            values[rows] = 1 - strip if self._flipped else strip
+            values[rows] = 1 - strip if self._inverts_heights else strip
         return values
 
     @cached_property
-    def deep(self) -> texture.Heights:
+    def heights_16_bit(self) -> texture.Heights:
         """The field in 16 bits."""
         heights = texture.sixteen_bit(self._strips(self.size), self.size)
-        return np.invert(heights, out=heights) if self._flipped else heights
+        return np.invert(heights, out=heights) if self._inverts_heights else heights
 
     @property
     def height_level(self) -> float:
-        """The height that parts material from gaps."""
-        return 0.5 if self.is_fitted else 1 - self.threshold if self._flipped else self.threshold
+        """The height that separates material from gaps."""
+        if self.is_fabricated:
+            return 0.5
+        return 1 - self.threshold if self.options.invert else self.threshold
 
     @property
-    def _flipped(self) -> bool:
-        return self.options.invert and not self.is_fitted  # A fitted shape is inverted already.
+    def _inverts_heights(self) -> bool:
+        return self.options.invert and not self.is_fabricated  # `shape` is inverted already.
 
     def _strips(self, size: tuple[int, int]) -> Iterator[tuple[slice, Floats]]:
-        if not self.is_fitted:
+        if not self.is_fabricated:
             return self.artwork.heights(size)
         from mottle.geometry.outline import covered, moved, rings
 
@@ -101,9 +103,9 @@ class Output:
             shape = box.difference(_valid(shape))
         if shape.is_empty:
             raise RunError("The pattern is empty at this threshold, so there is nothing to draw.")
-        return self._fitted(_valid(shape), box) if self.is_fitted else shape
+        return self._fabricated(_valid(shape), box) if self.is_fabricated else shape
 
-    def _fitted(self, shape: Any, box: Any) -> Any:
+    def _fabricated(self, shape: Any, box: Any) -> Any:
         import shapely
 
         from mottle.geometry import fabrication
@@ -115,18 +117,14 @@ class Output:
         if least and (shape := fabrication.without_specks(shape, least)).is_empty:
             raise InputError("Every piece is smaller than min_feature. Use a larger --width.")
         if options.one_piece:
-            frame, bridge = (
-                max(2 * least, 0.012 * min(self.size)),
-                1.12 * least or 0.006 * min(self.size),
-            )
+            frame = max(2 * least, 0.012 * min(self.size))
+            bridge = 1.12 * least or 0.006 * min(self.size)
             clear = line and line.buffer(bridge)
             shape, self.figures["bridges"] = fabrication.in_one_piece(
                 shape, box, frame, bridge, clear
             )
-        if least:
-            shape = fabrication.sturdy(
-                shape, 1.02 * least, box
-            )  # A margin for sampling and rounding.
+        if least:  # 2% more leaves a margin for sampling and rounding.
+            shape = fabrication.sturdy(shape, 1.02 * least, box)
         # Writers keep three decimals, so measure after that rounding.
         shape = shapely.set_precision(shape, 0.001)
         self.figures["pieces"] = len(polygons(shape))
@@ -149,11 +147,11 @@ class Output:
             raise InputError(
                 "min_feature fills in the whole pattern. Use a larger --width or --feature-size."
             )
-        near, far = narrows(shape, least), narrows(shape, 1.25 * least)
-        if near.widths.size:
+        too_fine, nearly = narrows(shape, least), narrows(shape, 1.25 * least)
+        if too_fine.widths.size:
             raise RunError("A feature is still finer than min_feature. Try another --threshold.")
         for name, solid in (("thinnest_mm", True), ("narrowest_gap_mm", False)):
-            self.figures[name] = round((far.least(solid) or 1.25 * least) * self.pixel_mm, 3)
+            self.figures[name] = round((nearly.least(solid) or 1.25 * least) * self.pixel_mm, 3)
         self.figures["min_feature_mm"] = self.options.min_feature
 
     @cached_property
@@ -197,7 +195,7 @@ class Output:
 
 
 def _valid(shape: Any) -> Any:
-    """Cells that touch at a corner give rings that touch themselves."""
+    """Repair the rings that touch themselves, as they do where cells meet at a corner."""
     import shapely
 
     return shapely.make_valid(shape, method="structure", keep_collapsed=False)

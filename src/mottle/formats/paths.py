@@ -11,7 +11,7 @@ def is_closed(path: Points) -> bool:
 
 
 def spelled(path: Points, move: str, line: str, close: str) -> str:
-    """A path in a format's own words, with {} standing for a point."""
+    """A path in a format's own commands. In `move` and `line`, {} stands for a point."""
     closed = is_closed(path)
     points = path[:-1] if closed else path
     template = move.format("%.7g %.7g") + line.format("%.7g %.7g") * (len(points) - 1)

@@ -33,7 +33,7 @@ def save_png(
     picture.save(file, "PNG", pnginfo=chunks, compress_level=3, **_resolution(pixel_mm))
 
 
-def _save_unnamed(
+def _save_replaceable(
     picture: Image.Image, recipe: str, file: BinaryIO, notes: Mapping[str, str] = {}
 ) -> None:
     """Write a PNG that a later run may replace, with a checksum to show if it was painted over."""
@@ -70,12 +70,14 @@ def is_output(path: Path, frame: int | None = None) -> bool:
 def frame(frames: Iterator[tuple[int, Image.Image]], recipe: str, file: BinaryIO) -> None:
     """The next frame of a film."""
     number, picture = next(frames)
-    _save_unnamed(picture, recipe, file, {_FRAME_KEY: str(number)})
+    _save_replaceable(picture, recipe, file, {_FRAME_KEY: str(number)})
 
 
 def png(output: Output, recipe: str, file: BinaryIO) -> None:
     """The picture, or at a depth of 16, the field."""
-    picture = Image.fromarray(output.deep) if output.options.depth == 16 else output.image()
+    picture = (
+        Image.fromarray(output.heights_16_bit) if output.options.depth == 16 else output.image()
+    )
     save_png(picture, recipe, file, output.real_pixel_mm)
 
 
@@ -121,20 +123,19 @@ def webp(output: Output, recipe: str, file: BinaryIO) -> None:
 
 def height_map(output: Output, recipe: str, file: BinaryIO) -> None:
     """The field in 16-bit grey."""
-    _save_unnamed(Image.fromarray(output.deep), recipe, file)
+    _save_replaceable(Image.fromarray(output.heights_16_bit), recipe, file)
 
 
 def normals(output: Output, recipe: str, file: BinaryIO) -> None:
     """The normal map."""
-    options = output.options
-    _save_unnamed(
-        normal_map(output.deep, output.artwork.wraps, options.bump, options.normal == "opengl"),
-        recipe,
-        file,
-    )
+    bump, green_up = output.options.bump, output.options.normal == "opengl"
+    picture = normal_map(output.heights_16_bit, output.artwork.wraps, bump, green_up)
+    _save_replaceable(picture, recipe, file)
 
 
 def mask(output: Output, recipe: str, file: BinaryIO) -> None:
     """White where the height is past the threshold."""
     level = int(output.height_level * 65_535)
-    _save_unnamed(Image.fromarray((output.deep > level) * np.uint8(255)), recipe, file)
+    _save_replaceable(
+        Image.fromarray((output.heights_16_bit > level) * np.uint8(255)), recipe, file
+    )

@@ -22,10 +22,18 @@ EMBEDDED_KEY = "mottle-recipe"
 EXPORT_TABLE = "finish"
 """The table of the options that a file was saved with."""
 
-_WHOLE = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+_INTEGER_TYPES = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 _DTYPES = {
     name: np.dtype(name).newbyteorder("<")
-    for name in ("bool", *_WHOLE, "float16", "float32", "float64", "complex64", "complex128")
+    for name in (
+        "bool",
+        *_INTEGER_TYPES,
+        "float16",
+        "float32",
+        "float64",
+        "complex64",
+        "complex128",
+    )
 }
 _PLAIN_TABLES = (EXPORT_TABLE, "auto")
 # Closing quotes are optional, so that an open string is scanned only once.
@@ -40,7 +48,7 @@ _DEEP_KEY = re.compile(r"(?:\.[\w \t-]*+){8}")
 
 @dataclass(frozen=True)
 class Packed:
-    """An array as a recipe holds it, which takes no memory until it is known to be wanted."""
+    """An array as a recipe holds it, still compressed, so that its size can be checked first."""
 
     dtype: str
     shape: tuple[int, ...]
@@ -89,7 +97,7 @@ def with_export_options(text: str, options: Mapping[str, Any]) -> str:
 
 def loads(text: str) -> dict[str, Any]:
     """The values in a recipe's text, with any `format_version`. Arrays stay packed."""
-    _require_modest(text)
+    _require_cheap_to_parse(text)
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -132,7 +140,7 @@ def with_plain_keys(table: Mapping[str, Any], exact: Collection[str]) -> dict[st
 
 
 def tokens(text: str, longest: int = 1_000_000) -> list[str]:
-    """The recipe as plain words, which fit any format's comment fields and are found by search."""
+    """The recipe as prefixed base64 words, which fit any format's comments. See `from_tokens`."""
     data = base64.b64encode(zlib.compress(text.encode())).decode() if text else ""
     return [f"{EMBEDDED_KEY}:{data[at : at + longest]};" for at in range(0, len(data), longest)]
 
@@ -150,8 +158,8 @@ def from_tokens(content: Any) -> str:
     return text
 
 
-def _require_modest(text: str) -> None:
-    """Parsed, an item takes a hundred bytes or more, and a dotted key the square of its length."""
+def _require_cheap_to_parse(text: str) -> None:
+    """Parsing takes 100 bytes or more an item, and for a dotted key, the square of its length."""
     too_many = sum(map(text.count, "[{,=#\"'")) > MAX_RECIPE_ITEMS
     if too_many or _DEEP_KEY.search(_STRING_OR_COMMENT.sub("", text)):
         raise InputError(

@@ -14,10 +14,10 @@ from mottle.formats.output import Output
 from mottle.formats.recipe_text import tokens
 
 _TILE = 16
-_LOOKS = {"floor": ("#e9dfc8", "#ddd1b6"), "wall": ("#3a3547", "#2b2736")}
+_FILL_AND_EDGE = {"floor": ("#e9dfc8", "#ddd1b6"), "wall": ("#3a3547", "#2b2736")}
 
 
-def _level(output: Output) -> TileMap:
+def _game_map(output: Output) -> TileMap:
     level = output.artwork.tile_map(output.threshold, output.options.tiles)
     if output.options.invert:
         level = TileMap((level.tiles == 0).astype(np.uint8))
@@ -28,18 +28,18 @@ def _level(output: Output) -> TileMap:
 
 def csv(output: Output, _recipe: str, file: BinaryIO) -> None:
     """A number for each tile; 0 is floor."""
-    np.savetxt(file, _level(output).tiles, "%d", ",")
+    np.savetxt(file, _game_map(output).tiles, "%d", ",")
 
 
 def text(output: Output, _recipe: str, file: BinaryIO) -> None:
     """# for wall and . for floor."""
-    letters = np.where(_level(output).tiles > 0, np.uint8(ord("#")), np.uint8(ord(".")))
+    letters = np.where(_game_map(output).tiles > 0, np.uint8(ord("#")), np.uint8(ord(".")))
     file.write(np.pad(letters, ((0, 0), (0, 1)), constant_values=ord("\n")).tobytes())
 
 
 def tiled(output: Output, recipe: str, file: BinaryIO, tile_set: str) -> None:
     """A Tiled map, with the start and goal as point objects."""
-    level = _level(output) if output.options.invert else _with_ends(_level(output))
+    level = _game_map(output) if output.options.invert else _with_ends(_game_map(output))
     height, width = level.tiles.shape
     shown = {"opacity": 1, "visible": True, "x": 0, "y": 0}
     tile = {"tilewidth": _TILE, "tileheight": _TILE}
@@ -57,7 +57,7 @@ def tiled(output: Output, recipe: str, file: BinaryIO, tile_set: str) -> None:
         "tilesets": [{
             "firstgid": 1, "name": "mottle", "image": tile_set, "imagewidth": 2 * _TILE,
             "imageheight": _TILE, "columns": 2, "tilecount": 2, "margin": 0, "spacing": 0, **tile,
-            "tiles": [{"id": number, "type": name} for number, name in enumerate(_LOOKS)],
+            "tiles": [{"id": number, "type": name} for number, name in enumerate(_FILL_AND_EDGE)],
         }],
         "layers": [
             {"id": 1, "name": "ground", "type": "tilelayer", "width": width, "height": height,
@@ -75,7 +75,7 @@ def tile_set(_output: Output, _recipe: str, file: BinaryIO) -> None:
 
 
 def is_tile_set(path: Path) -> bool:
-    """Whether a file is that tile set still, and not one that the user has painted over."""
+    """Whether a file is the picture that `tile_set` writes, and has not been painted over."""
     ours = _tile_picture()
     try:
         with PngImageFile(path) as found:
@@ -86,7 +86,7 @@ def is_tile_set(path: Path) -> bool:
 
 def _tile_picture() -> Image.Image:
     picture = Image.new("RGB", (2 * _TILE, _TILE))
-    for place, (face, edge) in enumerate(_LOOKS.values()):
+    for place, (face, edge) in enumerate(_FILL_AND_EDGE.values()):
         ImageDraw.Draw(picture).rectangle(
             (place * _TILE, 0, (place + 1) * _TILE - 1, _TILE - 1), face, edge
         )
@@ -94,7 +94,7 @@ def _tile_picture() -> Image.Image:
 
 
 def _with_ends(level: TileMap) -> TileMap:
-    """If it has none, the two ends of a long walk through the largest open region."""
+    """The map with a start and goal: its own, or two far-apart tiles of its largest room."""
     from scipy import ndimage
     from skimage.graph import MCP
 

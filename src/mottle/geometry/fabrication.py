@@ -10,11 +10,19 @@ from scipy.spatial import KDTree
 
 from mottle.base.arrays import Doubles, Indices, Points
 from mottle.base.errors import InputError
-from mottle.geometry.network import Network, distances, jitter, respaced, shortest_joins, triangles
+from mottle.geometry.network import (
+    Network,
+    distances,
+    jitter,
+    line_length,
+    respaced,
+    shortest_joins,
+    triangles,
+)
 from mottle.geometry.outline import Shape, polygons, rings
 
 _ROUNDS = 14
-_SAMPLES = 8
+_SAMPLES_A_WIDTH = 8
 _MOST_SAMPLES = 3_000_000
 
 
@@ -33,20 +41,17 @@ class Narrows:
 
 
 def narrows(shape: Shape, under: float) -> Narrows:
-    """Points nearer than `under` that are far apart along the outline, and not just a corner."""
-    step = under / _SAMPLES
+    """Where the outline comes within `under` of itself, other than on two sides of a corner."""
+    step = under / _SAMPLES_A_WIDTH
     if shape.length / step > _MOST_SAMPLES:
         raise InputError("min_feature is too small to check on this much outline. Raise it.")
-    loops = [
-        respaced(ring, min(step, distances(ring[1:], ring[:-1]).sum() / 8))[:-1]
-        for ring in rings(shape)
-    ]
+    loops = [respaced(ring, min(step, line_length(ring) / 8))[:-1] for ring in rings(shape)]
     points, counts = np.concatenate(loops), np.array([len(loop) for loop in loops])
     ring = np.repeat(np.arange(len(loops)), counts)
     a, b = KDTree(points).query_pairs(under, output_type="ndarray").T
     widths, around = distances(points[a], points[b]), counts[ring[a]]
     apart = np.minimum(b - a, around - (b - a))
-    # Round a circle as wide as `under`, no chord this short spans more than π/2 of it.
+    # On a circle `under` wide, two points are at most π/2 × under apart along the outline.
     facing = (ring[a] != ring[b]) | (apart * step > 1.7 * under) | (2 * apart + 1 >= around)
     order = np.flatnonzero(facing)[np.argsort(widths[facing], kind="stable")]
     nearest = order[np.unique(a[order], return_index=True)[1]]
@@ -87,7 +92,7 @@ def _discs(centres: Points, radius: float) -> Shape:
 def in_one_piece(
     shape: Shape, within: Shape, frame: float, bridge: float, keep_clear: Shape | None
 ) -> tuple[Shape, int]:
-    """The shape with a frame and the fewest, shortest bridges, and how many those are."""
+    """The shape with a frame and the fewest, shortest bridges, and the number of bridges."""
     shape = shape.union(within.difference(within.buffer(-frame)))
     joins = bridges(polygons(shape), bridge, keep_clear=keep_clear)
     shape = shape.union(shapely.union_all(shapely.buffer(joins, bridge / 2))).intersection(within)

@@ -14,7 +14,7 @@ from mottle.base.arrays import Doubles, Indices, Points
 
 @dataclass(frozen=True)
 class Chain:
-    """A run of links with no fork in it. There is one more node than there are links."""
+    """A line of links with no fork in it. There is one more node than there are links."""
 
     nodes: list[int]
     links: list[int]
@@ -51,15 +51,15 @@ class Network:
     ) -> NDArray[np.bool_]:
         """Which links remain once short side branches are gone.
 
-        Branches are eaten from their tips at equal speed. Unless `blunt`, those that were
-        not eaten whole grow back.
+        Every branch is shortened from its tip by `shorter_than`, but not past a node in `keep`.
+        Those that survive get their tips back, unless `blunt`.
         """
-        around, lengths = self._around(), self.lengths.tolist()
+        around, lengths = self._neighbours(), self.lengths.tolist()
         remains = np.ones(len(self.links), bool)
         tips = [(0.0, node) for node, links in enumerate(around) if len(links) == 1]
         trails: dict[int, list[int]] = {node: [] for _, node in tips}
         while tips and tips[0][0] < shorter_than:
-            eaten, node = heapq.heappop(tips)
+            removed, node = heapq.heappop(tips)
             if node in keep or len(around[node]) != 1:
                 continue
             link, other = around[node].popitem()
@@ -69,7 +69,7 @@ class Network:
             trail.append(link)
             if len(around[other]) == 1:
                 trails[other] = trail
-                heapq.heappush(tips, (eaten + lengths[link], other))
+                heapq.heappush(tips, (removed + lengths[link], other))
             elif not around[other]:  # Two tips met: this was the piece's longest line.
                 trails.setdefault(other, []).extend(trail)
         for node, trail in trails.items():
@@ -80,8 +80,8 @@ class Network:
     def chains(
         self, among: NDArray[np.bool_] | None = None, ends: Collection[int] = ()
     ) -> list[Chain]:
-        """The links as runs between forks, tips and `ends`. A bare ring is one closed run."""
-        around = self._around(among)
+        """The links as chains between forks, tips and `ends`. A plain ring is one closed chain."""
+        around = self._neighbours(among)
         stops = {node for node, links in enumerate(around) if len(links) not in (0, 2)} | {*ends}
         chains = []
         for start in [*sorted(stops), *range(len(around))]:
@@ -95,7 +95,7 @@ class Network:
                 chains.append(chain)
         return chains
 
-    def _around(self, among: NDArray[np.bool_] | None = None) -> list[dict[int, int]]:
+    def _neighbours(self, among: NDArray[np.bool_] | None = None) -> list[dict[int, int]]:
         """For each point, its links and the points that they lead to."""
         around: list[dict[int, int]] = [{} for _ in self.points]
         chosen = np.arange(len(self.links)) if among is None else np.flatnonzero(among)
@@ -122,8 +122,13 @@ def skeleton(cells: NDArray[np.bool_]) -> Network:
 
 
 def distances(a: Points, b: Points) -> Doubles:
-    """Between points, row by row. Not hypot, whose last bit varies with the machine."""
+    """The distance of each a from its b. `hypot` would vary with the machine in its last bit."""
     return np.asarray(np.sqrt(((a - b) ** 2).sum(axis=-1)))
+
+
+def line_length(line: Points) -> float:
+    """The length of the line through some points."""
+    return float(distances(line[1:], line[:-1]).sum())
 
 
 def jitter(numbers: Indices) -> Indices:

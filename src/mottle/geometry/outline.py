@@ -15,7 +15,7 @@ Shape: TypeAlias = Any
 
 _SMOOTH_CELLS = 2_500_000
 """A smaller grid is refined toward this many cells before it is traced."""
-_CLEAR = 1e-3
+_LEAST_FROM_LEVEL = 1e-3
 
 
 def contours(field: Floats, size: tuple[int, int], level: float, look: Look, wrap: bool) -> Shape:
@@ -30,7 +30,7 @@ def contours(field: Floats, size: tuple[int, int], level: float, look: Look, wra
 
 
 def _simplified(shape: Shape) -> Shape:
-    """With fewer points. As lines, because GEOS is far from linear in a polygon's holes."""
+    """With fewer points. Rings are simplified as lines, since GEOS is slow on many holes."""
     loops, owners = shapely.get_rings(shapely.get_parts(shape), return_index=True)
     for tolerance in (0.05, 0.02, 0.005) if len(loops) else ():
         lines = shapely.simplify(loops, tolerance, preserve_topology=False)
@@ -50,16 +50,18 @@ def trace(field: NDArray[Any], level: float, wrap: bool = False) -> Shape:
     for rim in (padded, padded.T):  # The border lies half a cell beyond the outermost centres.
         rim[[0, -1]] = (rim[[0, -1]] + rim[[1, -2]]) / 2
     # A value at the level would pinch the outline to a point.
-    near = (padded > level - _CLEAR) & (padded < level + _CLEAR)
-    padded[near] = np.where(padded[near] > level, level + _CLEAR, level - _CLEAR)
+    near = (padded > level - _LEAST_FROM_LEVEL) & (padded < level + _LEAST_FROM_LEVEL)
+    padded[near] = np.where(
+        padded[near] > level, level + _LEAST_FROM_LEVEL, level - _LEAST_FROM_LEVEL
+    )
     x, y = (np.arange(-0.5, side + 1).clip(0, side) for side in (width, height))
-    return _assembled(*_filled(x, y, padded, level))
+    return _as_polygons(*_marching_squares(x, y, padded, level))
 
 
 def _trace_cells(cells: NDArray[np.bool_]) -> Shape:
-    """Marching squares cuts each corner off diagonally. Keep just those corners, put back."""
+    """Square outlines. Marching squares cuts corners diagonally, so each diagonal marks one."""
     x, y = (np.arange(-0.5, side + 1) for side in cells.shape[::-1])
-    points, starts, shells = _filled(x, y, np.pad(cells, 1), 0.5001)
+    points, starts, shells = _marching_squares(x, y, np.pad(cells, 1), 0.5001)
     points = np.rint(2 * points) / 2
     turns = np.append((points[1:] != points[:-1]).all(axis=1), False)
     turns[starts[1:] - 1] = False
@@ -67,10 +69,10 @@ def _trace_cells(cells: NDArray[np.bool_]) -> Shape:
     corners = np.where(points[at] % 1 == 0, points[at], points[at + 1])
     firsts = np.searchsorted(at, starts)
     closed = np.insert(corners, firsts[1:], corners[firsts[:-1]], axis=0)
-    return _assembled(closed, firsts + np.arange(len(firsts)), shells)
+    return _as_polygons(closed, firsts + np.arange(len(firsts)), shells)
 
 
-def _filled(
+def _marching_squares(
     x: Points, y: Points, values: NDArray[Any], level: float
 ) -> tuple[Points, Indices, Indices]:
     """All the points, where each ring starts in them, and which ring starts each polygon."""
@@ -84,7 +86,7 @@ def _filled(
     return points, starts.astype(np.intp), shells.astype(np.intp)
 
 
-def _assembled(points: Points, starts: Indices, shells: Indices) -> Shape:
+def _as_polygons(points: Points, starts: Indices, shells: Indices) -> Shape:
     if not len(points):
         return shapely.MultiPolygon()
     parts = shapely.from_ragged_array(shapely.GeometryType.POLYGON, points, (starts, shells))

@@ -12,7 +12,7 @@ from mottle.geometry.network import skeleton, smoothed
 from mottle.geometry.outline import Shape, bitmap, moved, rings
 
 _MOST_PIXELS = 4096
-_MOST_LINE = 30_000_000
+_MOST_LINE_LENGTH = 30_000_000
 
 
 def centre_lines(shape: Shape, size: tuple[int, int]) -> list[Points]:
@@ -33,7 +33,7 @@ def centre_lines(shape: Shape, size: tuple[int, int]) -> list[Points]:
 
 def concentric(shape: Shape, pen: float) -> list[Points]:
     """Ever smaller outlines, which a pen of this width joins up into solid ink."""
-    if shape.area / pen > _MOST_LINE:
+    if shape.area / pen > _MOST_LINE_LENGTH:
         raise InputError("That pen is too fine to fill this much. Use a wider --pen.")
     # Piece by piece, since most are used up after a turn or two.
     pieces, inset, lines = shapely.get_parts(shape), pen / 2, []
@@ -49,7 +49,7 @@ def concentric(shape: Shape, pen: float) -> list[Points]:
 
 
 def in_travel_order(paths: Sequence[Points]) -> list[Points]:
-    """Always the nearest path next, turned round or, if closed, begun at its nearest point."""
+    """The paths, each the nearest to the end of the last, and each begun at its nearest entry."""
     if not paths:
         return []
     closed = [bool((path[0] == path[-1]).all()) for path in paths]
@@ -63,7 +63,7 @@ def in_travel_order(paths: Sequence[Points]) -> list[Points]:
     places = np.array([paths[number][at] for number, at in entries])
     waiting, ordered, pen = np.ones(len(paths), bool), list[Points](), np.zeros(2)
     while waiting.any():
-        live = waiting[entries[:, 0]]  # Rebuild once half are drawn, so searches stay short.
+        live = waiting[entries[:, 0]]  # Drop the drawn paths, so that searches stay short.
         entries, places = entries[live], places[live]
         tree = KDTree(places)
         for _ in range((waiting.sum() + 1) // 2):

@@ -1,4 +1,7 @@
-"""The named masks, as tests on x and y from -1 to 1 with y up. No libm, so no machine differs."""
+"""The named masks, as tests on x and y from -1 to 1 with y up.
+
+They call no trigonometric function, so every machine draws the same cells.
+"""
 
 from collections.abc import Callable
 from math import sqrt
@@ -9,21 +12,19 @@ from numpy.typing import NDArray
 
 from mottle.base.arrays import Doubles
 
-Axis = Doubles
-
 _FILL = 0.94
 _SIN_18, _COS_36 = (sqrt(5) - 1) / 4, (sqrt(5) + 1) / 4
 _COS_18, _SIN_36 = sqrt(1 - _SIN_18 * _SIN_18), sqrt(1 - _COS_36 * _COS_36)
 
 
-def _heart(x: Axis, y: Axis) -> Any:
+def _heart(x: Doubles, y: Doubles) -> Any:
     """Two lobes, and their tangents down to the tip."""
     across, up = np.abs(x) - 0.46, y - 0.38
     lobes = across * across + up * up <= 0.54 * 0.54
     return lobes | ((y <= 0.38) & (np.abs(x) <= 0.87) & (y >= 1.0865 * np.abs(x) - 0.9172))
 
 
-def _star(x: Axis, y: Axis) -> Any:
+def _star(x: Doubles, y: Doubles) -> Any:
     """Five points, plumper than a pentagram so that patterns have room in them."""
     x, y = np.abs(x) * _COS_18, (y + (1 - _COS_36) / 2) * _COS_18
     inside = np.zeros((), bool)
@@ -33,7 +34,7 @@ def _star(x: Axis, y: Axis) -> Any:
     return inside
 
 
-SHAPES: dict[str, Callable[[Axis, Axis], Any]] = {
+SHAPES: dict[str, Callable[[Doubles, Doubles], Any]] = {
     "square": lambda x, y: (np.abs(x) <= 1) & (np.abs(y) <= 1),
     "disc": lambda x, y: x * x + y * y <= 1,
     "ring": lambda x, y: (x * x + y * y <= 1) & (x * x + y * y >= 0.16),

@@ -30,14 +30,14 @@ def extrude(rings: Sequence[Points], size: Points, base: float, thickness: float
         if len(loop := loop[1:][(loop[1:] != loop[:-1]).any(axis=1)]) >= 3:
             loops.append(loop)
     links = rings_links(loops)
-    points = _parted(np.concatenate(loops, dtype=np.float32), links, 4e-6 * max(size))
+    points = _pulled_apart(np.concatenate(loops, dtype=np.float32), links, 4e-6 * max(size))
     found = triangulate(points.astype(float), links[:, 1].copy(), np.lexsort(points.T[::-1]))
     count = len(points)
     if len(found) != 2 * count - 6:
         raise RunError(
             "The outlines touch, so no sound solid fits them. Change --threshold a little."
         )
-    # Each point stands twice: on the plate's top, and either above that or, at a corner, below.
+    # A point gives two vertices: one on the plate, and one above it or, for a plate corner, below.
     other = np.where(np.arange(count) < 4, 0, base + thickness)
     vertices = np.concatenate([np.column_stack([points, z]) for z in (np.full(count, base), other)])
     a, b = links.T
@@ -48,7 +48,7 @@ def extrude(rings: Sequence[Points], size: Points, base: float, thickness: float
     )
 
 
-def _parted(points: Floats, links: Indices, gap: float) -> Floats:
+def _pulled_apart(points: Floats, links: Indices, gap: float) -> Floats:
     """Where outlines meet at a point, as cells do diagonally, draw each back from its corner."""
     _, which, counts = np.unique(points.view(np.int64), return_inverse=True, return_counts=True)
     along = points[links[:, 1]] - points
@@ -62,16 +62,14 @@ def relief(heights: Floats, size: Points) -> Mesh:
     """A plate whose top follows a height map, with row 0 at the back."""
     rows, columns = heights.shape
     x, y = np.meshgrid(np.linspace(0, size[0], columns), np.linspace(size[1], 0, rows))
-    top, number = (
-        np.stack([x, y, heights], -1).reshape(-1, 3),
-        np.arange(heights.size).reshape(rows, columns),
-    )
+    top = np.stack([x, y, heights], -1).reshape(-1, 3)
+    number = np.arange(heights.size).reshape(rows, columns)
     rim = np.concatenate([number[:-1, 0], number[-1, :-1], number[:0:-1, -1], number[0, :0:-1]])
     foot = heights.size + np.arange(len(rim))
     vertices = np.concatenate([top, top[rim] * [1, 1, 0], [[*size / 2, 0]]])
     bottom = np.column_stack([np.roll(foot, -1), foot, np.full(len(foot), len(vertices) - 1)])
     sides = _quads(foot, np.roll(foot, -1), np.roll(rim, -1), rim)
-    return Mesh(vertices.astype(np.float32), np.concatenate([_sheet(number), sides, bottom]))
+    return Mesh(vertices.astype(np.float32), np.concatenate([_grid_faces(number), sides, bottom]))
 
 
 def cylinder(heights: Floats, size: Points, wall: float) -> Mesh:
@@ -83,10 +81,10 @@ def cylinder(heights: Floats, size: Points, wall: float) -> Mesh:
     angles = np.arange(columns) * (2 * pi / columns)
     vertices = np.stack(np.broadcast_arrays(radii * np.cos(angles), radii * np.sin(angles), z), -1)
     number = np.pad(np.arange(radii.size).reshape(radii.shape), (0, 1), "wrap")
-    return Mesh(vertices.reshape(-1, 3).astype(np.float32), _sheet(number))
+    return Mesh(vertices.reshape(-1, 3).astype(np.float32), _grid_faces(number))
 
 
-def _sheet(number: Indices) -> Indices:
+def _grid_faces(number: Indices) -> Indices:
     return _quads(number[1:, :-1], number[1:, 1:], number[:-1, 1:], number[:-1, :-1])
 
 

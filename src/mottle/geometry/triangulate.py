@@ -96,11 +96,8 @@ def triangulate(points: Points, following: Indices, order: Indices) -> Indices:
         size += change
         if under >= 0:
             cut[under, 3] = made
-        nodes[made, _VERTEX], nodes[made, _DOWN], nodes[made, _UP] = (
-            p,
-            down,
-            up if ending == 2 else -1,
-        )
+        nodes[made, _VERTEX], nodes[made, _DOWN] = p, down
+        nodes[made, _UP] = up if ending == 2 else -1
         made += 1
         if rank[a] < rank[p] or (ending == 0 and _turn(points, p, a, b) < 0):
             a, b = b, a

@@ -1,1 +1,1 @@
-"""Colour and light: from a field of values to a picture."""
+"""Colour: from a field of values to a picture."""

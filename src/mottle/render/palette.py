@@ -58,11 +58,9 @@ def colours(palette: str) -> NDArray[np.uint8]:
     name = palette.lower()
     if name.endswith("_r") and not name.endswith("_r_r"):
         return colours(palette[:-2])[::-1]
-    return (
-        _gradient(PALETTES.get(name, name))
-        if name in PALETTES or "," in name
-        else _colour_map(palette)
-    )
+    if name in PALETTES or "," in name:
+        return _gradient(PALETTES.get(name, name))
+    return _colour_map(palette)
 
 
 def ends(palette: str) -> tuple[Colour, Colour]:

@@ -17,7 +17,7 @@ def paint(
     wrap: bool,
     tints: Floats | None = None,
 ) -> Image.Image:
-    """An RGB picture of a field. With `tints`, those pick the colour and the field its opacity."""
+    """An RGB picture of a field. Any `tints` pick the colours, and the field is then opacity."""
 
     def levels(values: Floats) -> Image.Image:
         grey = np.empty(size[::-1], np.uint8)

@@ -10,7 +10,7 @@ from mottle.base.arrays import Floats, Indices
 
 Heights = NDArray[np.uint16]
 
-_ROWS = 64
+_STRIP_ROWS = 64
 _TYPICAL_SLOPE = 0.6
 
 
@@ -25,7 +25,9 @@ def sixteen_bit(strips: Iterable[tuple[slice, Floats]], size: tuple[int, int]) -
 def normal_map(heights: Heights, wrap: bool, bump: float, green_up: bool) -> Image.Image:
     """Tangent-space normals, scaled to the pattern's own slopes so that zoom has no effect."""
     height, width = heights.shape
-    spans = [np.arange(top, min(top + _ROWS, height)) for top in range(0, height, _ROWS)]
+    spans = [
+        np.arange(top, min(top + _STRIP_ROWS, height)) for top in range(0, height, _STRIP_ROWS)
+    ]
 
     def slopes(rows: Indices) -> Floats:
         around = np.arange(rows[0] - 1, rows[-1] + 2)

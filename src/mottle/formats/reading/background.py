@@ -9,21 +9,24 @@ from PIL import Image
 from scipy import ndimage
 from skimage.morphology import convex_hull_image
 
-Colours = NDArray[np.float32]
+from mottle.base.arrays import Floats
+
+Colours = Floats
 """(channels, rows, columns), from 0 to 255."""
-Levels = NDArray[np.float32]
+Levels = Floats
+"""(rows, columns): one number for each pixel."""
 Region = NDArray[np.bool_]
 
 BORDER = 0.03
-"""The widest strip along a picture's edge, as a share of its size, that is not part of it."""
+"""The widest border, such as a scanner leaves, as a share of the picture's size."""
 WHITE = 240
 
-_STUDY_SIDE = 320
+_SHRUNK_SIDE = 320
 _SAME_COLOUR = 14
 _DEEPEST_SHADOW = 0.7
 # Shares of the picture's area.
 _SMALLEST_SHEET, _LEAST_DESK = 0.15, 0.02
-# The step in tone at a sheet's edge. The boldest is tried first, to pass over folds and shadows.
+# How much the tone may jump at a sheet's edge. The largest is tried first, to ignore creases.
 _SHEET_STEPS = (64, 32, 16, 8)
 
 
@@ -50,7 +53,7 @@ def margins(levels: Levels) -> list[Levels]:
     inset = ceil(BORDER * side_of(levels))
     chosen = []
     for edge, *lines in zip(*(edges(levels, n * inset) for n in range(4)), strict=True):
-        # A line that falls on a drawn border is unlike the edge, and one further in is like it.
+        # Skip a line that lies on a drawn frame: take the first whose tone is like the edge's.
         unlike = np.array([abs(line.mean() - edge.mean()) for line in lines])
         chosen.append(lines[np.argmax(unlike <= 3 * unlike.min() + 0.05 * edge.mean())])
     return chosen
@@ -64,23 +67,24 @@ def is_flat(pixels: Levels) -> bool:
 def background_of(colours: Colours) -> tuple[Colours, bool]:
     """The background, and whether it is one exact colour, as in art made on a computer."""
     step = max(1, round(side_of(colours) / 128))
-    paper, flat = _paper(colours[:, ::step, ::step], _commonest_at_the_edge(colours))
+    paper, flat = _fit_paper(colours[:, ::step, ::step], _commonest_at_the_edge(colours))
     return with_shadows(colours, paper), flat
 
 
 def has_edges(colours: Colours) -> bool:
-    """Whether the colour changes sharply anywhere, for all that it changes in the whole picture."""
-    small = _studied(colours)
-    return bool(_bend(small).max() > 0.006 * np.ptp(small, axis=(1, 2)).max() + 0.01)
+    """Whether the colour changes sharply anywhere, relative to the picture's range of colours."""
+    small = _shrunk(colours)
+    return bool(_curvature(small).max() > 0.006 * np.ptp(small, axis=(1, 2)).max() + 0.01)
 
 
 def sheet_in(colours: Colours) -> Region | None:
-    """Where a sheet of paper lies on something darker, short of its very edge."""
-    small = _studied(colours)
-    if min(small.shape[1:]) < _STUDY_SIDE / 5:
+    """The inside of a sheet of paper that lies on something darker, or None if there is none."""
+    small = _shrunk(colours)
+    if min(small.shape[1:]) < _SHRUNK_SIDE / 5:
         return None
     whiteness = ndimage.median_filter(small.min(axis=0), 3)
-    steps = ndimage.morphological_gradient(ndimage.grey_closing(whiteness, 5), 3)  # Without lines.
+    without_lines = ndimage.grey_closing(whiteness, 5)
+    steps = ndimage.morphological_gradient(without_lines, 3)
     for step in _SHEET_STEPS:
         if (paper := _paper_within(steps < step, whiteness)) is not None:
             # Where the light is poor the edge is fainter, and some desk may have been let in.
@@ -116,7 +120,7 @@ def _is_sheet(paper: Region) -> bool:
 
 
 def _lies_on_darker(paper: Region, whiteness: Levels) -> bool:
-    """Whether it is darker both beside the paper and far off, unlike a drawn frame."""
+    """Whether the picture is darker both beside the paper and far off. A drawn frame is not."""
     distance, nearest = ndimage.distance_transform_edt(~paper, return_indices=True)
     drop = whiteness[*nearest] - whiteness
     beside = drop[(distance > 2) & (distance < 8)]
@@ -126,19 +130,19 @@ def _lies_on_darker(paper: Region, whiteness: Levels) -> bool:
     return bool(_SAME_COLOUR < np.median(beside) < 2 * np.median(far_off))
 
 
-def _studied(colours: Colours) -> Colours:
-    scale = min(1, _STUDY_SIDE / side_of(colours))
+def _shrunk(colours: Colours) -> Colours:
+    scale = min(1, _SHRUNK_SIDE / side_of(colours))
     return _resized(colours, tuple(max(1, round(side * scale)) for side in colours.shape[1:]))
 
 
 def with_shadows(colours: Colours, paper: Colours) -> Colours:
-    """The paper, shaded wherever the picture drifts away from it without crossing an edge."""
-    small = _studied(colours)
+    """The paper's colours with soft shadows added: changes of tone that no edge encloses."""
+    small = _shrunk(colours)
     lit = _resized(paper, small.shape[1:])
     offset = difference(small, lit)
     light = (small.sum(axis=0) + 1) / (lit.sum(axis=0) + 1)
     same_hue = difference(small, lit * light) < 2 * _SAME_COLOUR
-    smooth = _smooth(small) & (light > 1 - _DEEPEST_SHADOW) & same_hue
+    smooth = _away_from_edges(small) & (light > 1 - _DEEPEST_SHADOW) & same_hue
     labels, count = ndimage.label(smooth)
     areas = np.bincount(labels.ravel())
     shade = np.zeros_like(small)
@@ -167,14 +171,14 @@ def _commonest_at_the_edge(colours: Colours) -> Colours:
         (difference(inner[:, :, None], ring[:, None]) < _SAME_COLOUR).mean(axis=1)
         for ring in (inner, outer)
     )
-    # A colour seen only at the very edge is a border. White is paper even when it is outnumbered.
+    # A colour seen only at the very edge is a border. White counts triple, as it is likely paper.
     votes = inner_share + outer_share * (inner_share > 0.1)
     votes *= np.where(inner.min(axis=0) >= WHITE, 3, 1)
     return inner[:, votes.argmax(), None, None]
 
 
-def _paper(colours: Colours, start: Colours) -> tuple[Colours, bool]:
-    """A smooth surface through the pixels that are like `start`, and those like them in turn."""
+def _fit_paper(colours: Colours, start: Colours) -> tuple[Colours, bool]:
+    """The paper's colours, and whether they are flat: a quadratic fit that spreads from `start`."""
     alike = difference(colours, start) < _SAME_COLOUR
     if not alike.any():
         return start, True
@@ -193,15 +197,15 @@ def _paper(colours: Colours, start: Colours) -> tuple[Colours, bool]:
     return paper, False
 
 
-def _bend(colours: Colours) -> Levels:
+def _curvature(colours: Colours) -> Levels:
     """How sharply the colour changes its slope."""
     fine, coarse = (ndimage.gaussian_filter(colours, (0, blur, blur)) for blur in (0.6, 1.2))
     return difference(fine, coarse)
 
 
-def _smooth(colours: Colours) -> Region:
-    """Away from edges. A deep shadow can be as steep as a pale edge, but it bends far less."""
-    bend = _bend(colours)
+def _away_from_edges(colours: Colours) -> Region:
+    """Edges are told by curvature, since a deep shadow can have as steep a slope as a pale edge."""
+    bend = _curvature(colours)
     grain, sharpest = np.quantile(bend, [0.3, 0.995])
     sharp = bend > max(min(2.2, 0.3 * sharpest), 4 * grain, 0.4)
     smooth: Region = ~ndimage.maximum_filter(sharp, 3)

@@ -33,13 +33,20 @@ from mottle.formats.reading.silhouette import grown
 Inside = Literal["dark", "light", "opaque", "outline"]
 
 _WORKING_PIXELS = 2_400_000
-_LEAST_CONTRAST = 18
-_OTHER_TONE = 50
-_CLEARLY_LIGHTER = 40
+# Differences in tone, out of 255: the least that shows, and one between two parts of a figure.
+_LEAST_CONTRAST, _TONE_GAP = 18, 50
+# A figure this much lighter than a background darker than this may be meant as the outside.
+_CLEARLY_LIGHTER, _DARK_BACKGROUND = 40, 150
 _FULLY_OPAQUE = 0.95
-_DARK_BACKGROUND = 150
+# With this share of it drawn on, a card or sheet is the paper and not the figure.
 _LEAST_DRAWING = 0.003
-"""The share of a card or a sheet that must be marked for it to be only the paper."""
+# How much of its bounding box a card fills, and how much of the picture the other two do.
+_RECTANGULAR, _PAGE_SIZED, _FULL_BLEED = 0.9, 0.85, 0.998
+# Shares of the peak contrast: the most of a stain, a ruled line and a background's grain, and the
+# least of a figure's strong parts.
+_STAIN, _RULING, _GRAIN, _STRONG = 0.3, 0.4, 0.55, 0.7
+_LEAST_PALE = 0.03  # Pale parts count once they have this share of the strong parts' area.
+_SAME_SILHOUETTE = 0.995  # The share of pixels on which two readings must agree.
 _LIGHT_ON_DARK = "The picture is light on dark"
 _DARK_IS_INSIDE = "the dark part is taken as inside. For the light part, add --inside light."
 
@@ -68,7 +75,7 @@ def figure_in(image: Image.Image, inside: Inside | None = None) -> tuple[Ink, st
     """
     factor = ceil(sqrt(image.width * image.height / _WORKING_PIXELS))
     colours, alpha = _colours_and_alpha(image, factor)
-    figure = _find(colours, alpha, inside)
+    figure = _find_figure(colours, alpha, inside)
     note = f"{figure.doubt}, and {_DARK_IS_INSIDE}" if figure.doubt and not inside else ""
     side = "dark" if note else inside
     region = figure.region
@@ -95,7 +102,7 @@ def _colours_and_alpha(image: Image.Image, factor: int) -> tuple[Colours, Levels
     return (planes[:-1], planes[-1]) if mode.endswith("A") else (planes, None)
 
 
-def _find(colours: Colours, alpha: Levels | None, inside: Inside | None) -> _Figure:
+def _find_figure(colours: Colours, alpha: Levels | None, inside: Inside | None) -> _Figure:
     if alpha is not None and not alpha.any():
         return _Figure(alpha, flat=True)
     if alpha is None or alpha.min() >= alpha.max() / 2:
@@ -122,13 +129,13 @@ def _card_colour(colours: Colours, alpha: Levels) -> Colours | None:
     """The colour of the opaque part, if that is only a card on which the figure is drawn."""
     opaque = alpha >= 0.5
     box = silhouette.box_round(opaque)
-    if opaque[box].mean() < 0.9:
+    if opaque[box].mean() < _RECTANGULAR:
         return None
     card, solid = colours[:, *box], alpha[box] > _FULLY_OPAQUE
     paper: Colours = np.median(np.hstack(margins(card)), axis=1)[:, None, None]
     drawn_on = (difference(card, paper)[solid] > 2 * _LEAST_CONTRAST).mean() > _LEAST_DRAWING
-    is_page = solid.size > 0.85 * alpha.size or paper.min() > WHITE
-    return paper if (drawn_on and is_page) or opaque.mean() > 0.998 else None
+    is_page = solid.size > _PAGE_SIZED * alpha.size or paper.min() > WHITE
+    return paper if (drawn_on and is_page) or opaque.mean() > _FULL_BLEED else None
 
 
 def _on_sheet(colours: Colours, inside: Inside | None) -> _Figure | None:
@@ -144,7 +151,7 @@ def _on_sheet(colours: Colours, inside: Inside | None) -> _Figure | None:
     )
     page = colours[:, *box][:, *nearest]
     if is_flat(desk) and is_flat(np.hstack(margins(page))):
-        return None  # A frame in clean art.
+        return None  # Both are exact colours, so this is a drawn frame and not a photo.
     drawn = _by_colour(page, inside)
     marks = silhouette.without_dust(drawn.region & sheet[box], flat=False)
     if drawn.doubt or marks.mean() < _LEAST_DRAWING:
@@ -152,7 +159,7 @@ def _on_sheet(colours: Colours, inside: Inside | None) -> _Figure | None:
     ink, desk_colour = np.median(page[:, marks], axis=1), np.median(desk, axis=1)
     desk_sides = sum(side.mean() < 0.6 for side in edges(sheet))
     if desk_sides < 2 and difference(ink, desk_colour) < 2 * _LEAST_CONTRAST:
-        return None  # Ink along one side is part of the drawing.
+        return None  # A "desk" on one side only, in the ink's colour, is part of the drawing.
     coverage = np.zeros(sheet.shape, np.float32)
     coverage[box] = drawn.coverage * sheet[box]
     return _Figure(coverage, flat=False, lighter=drawn.lighter)
@@ -182,15 +189,15 @@ def _by_colour(colours: Colours, inside: Inside | None) -> _Figure:
     if not flat:
         peak = float(np.quantile(contrast[contrast > peak / 2], 0.8))
 
-    texture = _texture(contrast, peak, flat)
-    if texture > 0.55 * peak:
+    texture = _background_contrast(contrast, peak, flat)
+    if texture > _GRAIN * peak:
         if (on_dark or not flat) and (np.hstack(margins(contrast)) < _LEAST_CONTRAST).mean() < 0.5:
             return _dark_part(colours)
         texture = 0
     least = min(max(_LEAST_CONTRAST, 1.4 * texture), 0.6 * peak)
     figure = _Figure(_coverage(contrast, peak, least, flat), flat)
-    runs_off = np.hstack(margins(figure.coverage)).mean()
-    if runs_off > 0.5 and not flat:
+    share_of_margin = np.hstack(margins(figure.coverage)).mean()
+    if share_of_margin > 0.5 and not flat:
         return _dark_part(colours)
 
     region = silhouette.without_border(figure.region)
@@ -200,18 +207,18 @@ def _by_colour(colours: Colours, inside: Inside | None) -> _Figure:
         figure.coverage[grown(flecks, 2) & (region | flecks)] = 1
     lighter_by = float(np.median(lightening[region])) if region.any() else 0
     figure.lighter = lighter_by > 0
-    if lighter_by > _CLEARLY_LIGHTER and (on_dark or runs_off > 0.1):
+    if lighter_by > _CLEARLY_LIGHTER and (on_dark or share_of_margin > 0.1):
         figure.doubt = _LIGHT_ON_DARK
     if inside in ("dark", "light") and lighter_by < -_LEAST_CONTRAST:
-        # Asked for by tone, the paler parts of a figure count as light.
+        # With --inside dark or light, tone decides, so a dark figure loses its pale parts.
         figure.coverage = np.minimum(figure.coverage, (lightening / lightening.min()).clip(0, 1))
     elif inside != "outline" and (inside or figure.doubt) and lighter_by > _LEAST_CONTRAST:
-        figure.coverage[lightening < 0] = 0  # What is darker still is no part of a light figure.
+        figure.coverage[lightening < 0] = 0  # A light figure has nothing darker than the paper.
     return figure
 
 
 def _by_tone(colours: Colours) -> _Figure:
-    """A glow or a gradient is no shadow of anything, so its darker half is the figure."""
+    """For a picture without edges, such as a glow or a gradient: its darker half is the figure."""
     grey = _brightness(colours)
     middle = (grey.min() + grey.max()) / 2 if np.ptp(grey) > _LEAST_CONTRAST else 128
     dark = (grey < middle).astype(np.float32)
@@ -219,38 +226,38 @@ def _by_tone(colours: Colours) -> _Figure:
     return _Figure(dark, flat=False, doubt=_LIGHT_ON_DARK * bool(glows))
 
 
-def _texture(contrast: Levels, peak: float, flat: bool) -> float:
+def _background_contrast(contrast: Levels, peak: float, flat: bool) -> float:
     """The contrast that the background has of its own: grain, weave or ruled lines."""
     usual, most = np.transpose([np.quantile(side, [0.8, 0.98]) for side in margins(contrast)])
-    ruling = np.where((usual < _LEAST_CONTRAST) & (most < 0.4 * peak), most, 0)
-    # The figure may run off some sides, so the calmer ones count. Ruled lines cross two.
+    ruling = np.where((usual < _LEAST_CONTRAST) & (most < _RULING * peak), most, 0)
+    # The figure may cross some margins, so use the calmest. Ruled lines always cross two.
     return float(max(np.sort(most)[0 if flat else 1], np.sort(ruling)[2]))
 
 
 def _coverage(contrast: Levels, peak: float, least: float, flat: bool) -> Levels:
-    """Whatever has the `least` contrast, with each edge halfway up its own step."""
+    """Cover all with over `least` contrast. Each edge lies at half the contrast of its own part."""
     reach = max(3, round(side_of(contrast) / 150))
     step = ndimage.maximum_filter(contrast, 2 * reach + 1)
-    seen, strong = contrast > least, contrast > 0.7 * peak
+    seen, strong = contrast > least, contrast > _STRONG * peak
     pale = seen & (contrast > 0.75 * step) & ~grown(strong, reach)
-    if pale.sum() <= 0.03 * strong.sum() and least <= peak / 2:
+    if pale.sum() <= _LEAST_PALE * strong.sum() and least <= peak / 2:
         return (contrast / peak).clip(0, 1)
-    # Beside a stronger part of the figure, a pale part is not an edge.
+    # Keep a pale part that adjoins a strong one, though it could pass for its blurred edge.
     seen |= silhouette.without_flecks(seen) & grown(strong, 2 * reach)
     body = grown(~grown(~seen, reach), reach) & grown(pale, 2 * reach)
     level = ndimage.maximum_filter(contrast * pale, 4 * reach + 1)
     coverage: Levels = contrast / np.maximum(np.where(body, level, step), 2 * least)
     coverage[seen & ~grown(~seen, reach)] = 1
-    if not flat:  # Stains, and print that shows through the page.
+    if not flat:  # Drop stains, and print that shows through the page.
         labels, areas = silhouette.pieces(coverage >= 0.5)
-        firm = np.bincount(labels[contrast > 0.3 * peak], minlength=len(areas)) > 0
+        firm = np.bincount(labels[contrast > _STAIN * peak], minlength=len(areas)) > 0
         coverage[(labels > 0) & ~firm[labels]] = 0
     return coverage.clip(0, 1)
 
 
 def _has_several_tones(contrast: Levels, region: Region) -> bool:
     inner = contrast[~grown(~region, 2)]
-    return bool(inner.size and contrast[region].max() - np.quantile(inner, 0.001) > _OTHER_TONE)
+    return bool(inner.size and contrast[region].max() - np.quantile(inner, 0.001) > _TONE_GAP)
 
 
 def _dark_part(colours: Colours) -> _Figure:
@@ -265,7 +272,7 @@ def _brightness(colours: Colours) -> Levels:
 
 
 def _anti_aliased(region: Region, figure: _Figure) -> Ink:
-    # A photo's edge is smoothed from the silhouette alone, so that none of its tones is kept.
+    # A photo's edge is smoothed from the silhouette alone, so that no trace of the photo is kept.
     if figure.flat:
         coverage = np.where(region == figure.region, figure.coverage, region)
     else:
@@ -289,7 +296,8 @@ def _at_full_size(image: Image.Image, ink: Ink, factor: int) -> Ink:
         for reverse in (False, True):
             plain = 255 - small if reverse else small
             wrong = ((plain > 192) & (ink < 64)) | ((plain < 16) & (ink > 192))
-            if not wrong.any() and ((plain >= 128) == (ink >= 128)).mean() > 0.995 and ink.any():
+            agreement = ((plain >= 128) == (ink >= 128)).mean()
+            if not wrong.any() and agreement > _SAME_SILHOUETTE and ink.any():
                 full = np.asarray(ImageOps.invert(plane) if reverse else plane)
                 return _grey_only_at_edge(full, full >= 128)
     return ink

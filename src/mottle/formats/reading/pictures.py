@@ -14,12 +14,12 @@ from mottle.base.limits import MAX_PICTURE_PIXELS
 from mottle.formats.reading import svg
 from mottle.formats.reading.text import require_file
 
-# Named, because Pillow hands some other formats to outside programs.
+# The formats are listed because Pillow hands some other formats to outside programs.
 _FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF", "PPM", "AVIF")
 _VISIBLE_ON_WHITE = 48
 _AS_PNG = "Export it as PNG or JPEG."
 _AS_SVG = "Export it as SVG or PNG."
-# How the files begin that people take for pictures and Mottle does not read.
+# The first bytes of formats that Mottle does not read, each with its name and the way out.
 _OTHER_FORMATS = (
     (rb".{4}ftyp(hei[cxms]|hev[cx]|m[is]f1)", "a HEIC (HEIF) picture", _AS_PNG),
     (rb".{4}ftypcrx|II\*\0.{4}CR|II(RO|RS|U\0)|MMOR|FUJIFILM|FOVb", "a camera raw file", _AS_PNG),
@@ -70,7 +70,7 @@ def read(path: Path) -> Image.Image:
 
 
 def tone_ink(image: Image.Image) -> Ink:
-    """How dark each pixel looks on white paper. Light art on a clear ground is printed in black."""
+    """How dark each pixel looks on white paper. Light art on transparency counts as black."""
     grey, alpha = grey_and_alpha(image)
     if alpha is not None and _is_light_art(grey, alpha):
         return np.asarray(ImageChops.multiply(grey, alpha))
@@ -79,7 +79,7 @@ def tone_ink(image: Image.Image) -> Ink:
 
 
 def on_white(image: Image.Image) -> Image.Image:
-    """The picture in RGB, as it looks on white paper. Light art on a clear ground is in black."""
+    """The picture in RGB, as it looks on white paper. Light art on transparency turns black."""
     grey, alpha = grey_and_alpha(image)
     if image.mode.startswith(("I", "F", "LAB")) or (alpha and _is_light_art(grey, alpha)):
         return ImageOps.invert(Image.fromarray(tone_ink(image))).convert("RGB")
@@ -106,7 +106,7 @@ def centred(ink: Ink, shape: tuple[int, int]) -> Ink:
 def grey_and_alpha(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
     """A picture's brightness in 8 bits, and its opacity if it has any."""
     if image.mode.startswith(("I", "F")):
-        # Pillow's own conversion clips deep pictures instead of scaling them.
+        # Pillow's own conversion clips 16- and 32-bit pictures instead of scaling them.
         values = np.asarray(image)
         key: Any = image.info.get("transparency")
         alpha = None if key is None else Image.fromarray(values != key).convert("L")
@@ -120,7 +120,7 @@ def grey_and_alpha(image: Image.Image) -> tuple[Image.Image, Image.Image | None]
 
 
 def _is_light_art(grey: Image.Image, alpha: Image.Image) -> bool:
-    """Whether a picture with a clear ground would all but vanish on white."""
+    """Whether a picture with a transparent background would all but vanish on white."""
     if ImageStat.Stat(alpha).mean[0] > 0.95 * 255:
         return False
     counts = ImageChops.multiply(ImageOps.invert(grey), alpha).histogram()

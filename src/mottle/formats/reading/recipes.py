@@ -22,7 +22,7 @@ SEAL_KEY = "mottle-content:"
 
 
 def seal_of(text: str) -> str:
-    """A word that changes when a pattern file is edited, other than in its comments or layout."""
+    """A hash that changes when a pattern file is edited, other than in its comments or layout."""
     content = "".join(re.sub(r"[#;].*", "", text).split())
     return SEAL_KEY + hashlib.sha256(content.encode()).hexdigest()[:16]
 
@@ -37,7 +37,7 @@ def read_recipe(path: Path, optional: bool = False) -> dict[str, Any]:
         if not text and optional:
             return {}
         if not text:
-            raise InputError(f"It has no recipe. {_CARRIERS}")
+            raise InputError(f"It has no recipe. {_WHERE_RECIPES_ARE}")
         values = recipe_text.loads(text)
         if "system" not in values:
             raise InputError('It names no system. Add a line system = "NAME".')
@@ -80,4 +80,4 @@ _READERS: dict[str, Callable[[Path], str]] = {
     ".png": _from_png,
     ".npz": _from_npz,
 }
-_CARRIERS = "A recipe is a .toml file, or is inside a file that Mottle wrote."
+_WHERE_RECIPES_ARE = "A recipe is a .toml file, or is inside a file that Mottle wrote."

@@ -14,14 +14,14 @@ from mottle.formats.reading.background import BORDER, Region, edges, side_of
 Labels = NDArray[np.int32]
 Areas = NDArray[np.intp]
 
-# A line's width over the size of what it encloses. The O of a light typeface has about 0.07.
+# A line's width divided by the size of what it encloses. The O of a light typeface has about 0.07.
 _HAIRLINE, _PEN_LINE, _MARKER_LINE = 0.035, 0.06, 0.11
 _BORDER_LINE = 0.025
 # Half the widest gap in an outline, as a share of the drawing's size, smallest first.
 _GAPS = (0, 0.012, 0.03)
 # The widest speck as a share of the picture's size, in clean art and on a scan.
 _ART_SPECK, _SCAN_SPECK = 0.018, 0.028
-# Areas in pixels: a slip of the mouse, the least dot that has a shape, the finer dust of a scan.
+# Areas in pixels: the largest stray click, the smallest drawn dot, and the largest fine dust.
 _STRAY_PIXELS, _LEAST_DOT, _FINE_DUST = 4, 30, 64
 _FEWEST_SPECKS = 5
 _PIXEL_ART_SIDE = 160
@@ -63,10 +63,10 @@ def without_border(region: Region) -> Region:
     kept = region & ~np.isin(labels, long)
     for turns in range(4):
         strip = np.rot90(kept, turns)[: widest + 1]
-        run = np.logical_and.accumulate(strip)
-        thin = run[0] & ~run[-1]
+        from_edge = np.logical_and.accumulate(strip)
+        thin = from_edge[0] & ~from_edge[-1]
         if np.rot90(region, turns)[0].mean() > 0.95 and thin.mean() > 0.5:
-            strip[run & thin] = False
+            strip[from_edge & thin] = False
     return kept if kept.sum() > 0.1 * region.sum() else region
 
 
@@ -78,12 +78,12 @@ def without_dust(region: Region, flat: bool) -> Region:
     speck = (_ART_SPECK if flat else _SCAN_SPECK) * side_of(region)
     largest = min(speck**2, 0.05 * areas.max())
     small = (areas > 0) & (areas < largest)
-    # Art with pieces of every size has small ones too.
+    # If there are as many middling pieces as small ones, the small ones are part of the design.
     middling = (areas >= largest) & (areas < 10 * largest)
     if small.sum() <= (middling.sum() if flat else 0):
         return region
     strokes = _stroke_widths(labels, areas)
-    dust = _lone(small, labels, areas, strokes, least_reach=1.5 * speck if flat else 0)
+    dust = _isolated(small, labels, areas, strokes, least_reach=1.5 * speck if flat else 0)
     if flat and not _is_dirt(areas[dust]):
         by_bold_shape = strokes[areas.argmax()] > max(speck, 2 * _STRAY_PIXELS)
         dust &= (areas <= _STRAY_PIXELS) & by_bold_shape
@@ -99,14 +99,14 @@ def _stroke_widths(labels: Labels, areas: Areas) -> NDArray[np.float64]:
     return np.asarray(2 * areas / rims.clip(1))
 
 
-def _lone(
+def _isolated(
     small: Region, labels: Labels, areas: Areas, strokes: NDArray[np.float64], least_reach: float
 ) -> Region:
-    """Which of the `small` pieces belong to nothing else."""
+    """Which of the `small` pieces are neither one of a group nor the dot or accent of a letter."""
     boxes = [(slice(0, 0),) * 2, *ndimage.find_objects(labels)]
     corners = np.array([[(span.start, span.stop) for span in box] for box in boxes])
     centres, lengths = corners.mean(axis=2), np.ptp(corners, axis=2).max(axis=1)
-    # Small print and dotted lines come in crowds.
+    # Small print and dotted lines have at least two close neighbours.
     distances, nearest = KDTree(centres[small]).query(centres[small], k=3)
     sizes = np.append(lengths[small], 0)[nearest]
     lone = small.copy()
@@ -129,7 +129,7 @@ def _is_dirt(specks: Areas) -> bool:
 
 
 def without_flecks(region: Region) -> Region:
-    """Without the holes that belong to a coloured figure: glints, and eyes with pupils."""
+    """With the small holes in a coloured figure filled in: highlights, and eyes with pupils."""
     bodies, body_areas = pieces(_filled(region))
     gaps = (bodies > 0) & ~region
     holes, areas = pieces(_filled(gaps))
@@ -143,13 +143,13 @@ def without_flecks(region: Region) -> Region:
 def as_drawing(region: Region, flat: bool, always: bool) -> Region:
     """With outlines filled, and without the border or the signature that goes with a drawing.
 
-    `always` fills whatever encloses anything, however bold it is.
+    With `always`, every closed line is filled, however thick it is.
     """
     if not region.any():
         return region
-    frame = _frame(region, always)
+    frame = _drawn_frame(region, always)
     if frame.any():  # A border may be double.
-        frame |= _frame(region & ~frame, always)
+        frame |= _drawn_frame(region & ~frame, always)
     within = region & ~frame
     drawing = _without_captions(_outlines_filled(within, always), within)
     if not frame.any():
@@ -165,7 +165,7 @@ def _outlines_filled(lines: Region, always: bool) -> Region:
     filled = lines
     for reach in sorted({round(gap * size) for gap in _GAPS}):
         more = filled | _enclosed(lines, reach, always)
-        # Closing wider gaps must find the body of a drawing, not the slit between its legs.
+        # Close wider gaps only if that adds much area, or the space between two legs would fill.
         if not reach or more.sum() > 1.15 * filled.sum():
             filled = more
     return filled
@@ -178,12 +178,12 @@ def _without_captions(filled: Region, lines: Region) -> Region:
         return filled
     size = sqrt(areas.max())
     marks = (_stroke_widths(labels, areas) < _PEN_LINE * size)[labels] & filled
-    # A word is judged whole, with its dots and commas.
+    # Merge nearby marks, so that a word's dots and commas go with it.
     words = pieces(grown(marks, round(0.02 * size)))[0] * marks
     areas = np.bincount(words[marks], minlength=1)
     strokes = _stroke_widths(words, areas)
     heights = np.array([0, *(min(words[box].shape) for box in ndimage.find_objects(words))])
-    is_line = areas > 8 * strokes**2  # A dot has about 5.
+    is_line = areas > 8 * strokes**2  # For a round dot, the factor is about 5.
     caption = is_line & (strokes < _HAIRLINE * size) & (heights < 0.5 * size)
     kept: Region = filled & ~caption[words]
     return kept
@@ -195,7 +195,7 @@ def _filled(region: Region) -> Region:
     return filled
 
 
-def _frame(region: Region, always: bool) -> Region:
+def _drawn_frame(region: Region, always: bool) -> Region:
     """The rectangle drawn round most of the picture, if it holds a drawing or lettering."""
     labels, areas = pieces(region)
     spans = np.array([0, *(labels[box].size for box in ndimage.find_objects(labels))])

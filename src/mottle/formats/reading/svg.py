@@ -40,7 +40,7 @@ def is_markup(head: bytes) -> bool:
 
 
 def render(path: Path) -> Image.Image:
-    """The drawing on a clear ground, at one size whatever size it declares."""
+    """The drawing on a transparent background, at one size whatever size it declares."""
     root = _parse(path)
     _check_size(path, root)
     _check_pictures(path, root)
@@ -77,7 +77,7 @@ def _parse(path: Path) -> Element:
     if path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{path} is past the limit of {_MAX_BYTES // 10**6} MB. {_AS_PNG}")
     data = path.read_bytes().lstrip()
-    # Illustrator declares short entities for its namespaces. Any other kind could be a bomb.
+    # Illustrator declares short entities for its namespaces. Others could expand without limit.
     plain = data.replace(b"\0", b"")
     short = re.findall(rb"""<!ENTITY\s+[\w.-]+\s+(?:"[^"&%<]{,200}"|'[^'&%<]{,200}')\s*>""", plain)
     if plain.count(b"<!ENTITY") > len(short) or (short and plain.count(b"&") > _MAX_ELEMENTS):
@@ -88,17 +88,17 @@ def _parse(path: Path) -> Element:
         root = ElementTree.fromstring(data)
     except (ElementTree.ParseError, LookupError) as error:
         raise InputError(f"{path} is not valid SVG: {error}. Save or copy it again.") from None
-    if _name(root.tag) != "svg":
+    if _local_name(root.tag) != "svg":
         raise InputError(f"{path} is a web page or other XML, not a picture. Use PNG, JPEG or SVG.")
     return root
 
 
-def _name(tag: str) -> str:
+def _local_name(tag: str) -> str:
     return tag.rpartition("}")[2]
 
 
 def _links(element: Element) -> dict[str, str]:
-    return {key: value.strip() for key, value in element.items() if _name(key) == "href"}
+    return {key: value.strip() for key, value in element.items() if _local_name(key) == "href"}
 
 
 def _check_size(path: Path, root: Element) -> None:
@@ -110,7 +110,7 @@ def _check_size(path: Path, root: Element) -> None:
         count += 1
         if count > _MAX_ELEMENTS or depth > _MAX_DEPTH:
             raise InputError(f"{path} has too many parts, or nests them too deeply. {_AS_PNG}")
-        links = _links(element).values() if _name(element.tag) == "use" else ()
+        links = _links(element).values() if _local_name(element.tag) == "use" else ()
         used = [by_link[link] for link in links if link in by_link]
         waiting += [(part, depth + 1) for part in (*element, *used)]
 
@@ -119,7 +119,7 @@ def _check_pictures(path: Path, root: Element) -> None:
     """Allow only bitmaps held in the file. An SVG inside an SVG could link to anything."""
     pixels = 0
     for element in root.iter():
-        tag = _name(element.tag)
+        tag = _local_name(element.tag)
         for key, link in _links(element).items() if tag in ("image", "feImage", "use") else ():
             # Only <use> is sure never to take "#name" for the name of a file.
             if tag != "use" or not link.startswith("#"):
@@ -175,11 +175,11 @@ def _fonts(path: Path, root: Element) -> list[str]:
     from mottle.formats.typesetting.lettering import load_font
 
     if any(
-        _name(element.tag) == "flowRoot" and "".join(element.itertext()).strip()
+        _local_name(element.tag) == "flowRoot" and "".join(element.itertext()).strip()
         for element in root.iter()
     ):
         raise InputError(f"{path} has flowed text, which cannot be drawn. Convert it to paths.")
-    texts = ["".join(part.itertext()) for part in root.iter() if _name(part.tag) == "text"]
+    texts = ["".join(part.itertext()) for part in root.iter() if _local_name(part.tag) == "text"]
     for letter in sorted(set("".join(texts))):
         try:
             load_font(letter)

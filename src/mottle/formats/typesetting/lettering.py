@@ -28,15 +28,17 @@ def lettering(text: str, font: str | Path | None = None) -> Ink:
 
     lines = unicodedata.normalize("NFC", text).replace("\\n", "\n").replace("\t", " ").splitlines()
     found = font_for(" ".join(lines), font)
-    small = _drawn(lines or [""], found, 100)
+    small = _picture_of_lines(lines or [""], found, 100)
     if small.getbbox() is None:
         raise InputError(f"The text {brief(text)} has no visible letters.")
-    large = _drawn(lines, found, min(2000, 100 * sqrt(_PIXELS / (small.width * small.height))))
+    large = _picture_of_lines(
+        lines, found, min(2000, 100 * sqrt(_PIXELS / (small.width * small.height)))
+    )
     ink = np.asarray(large.crop(large.getbbox()))
     return np.pad(ink, round(0.04 * sqrt(ink.size)))
 
 
-def _drawn(texts: list[str], font: bytes, size: float) -> Image.Image:
+def _picture_of_lines(texts: list[str], font: bytes, size: float) -> Image.Image:
     from mottle.formats.typesetting.glyphs import Lettered
 
     lines = [Lettered(text, font, size) for text in texts]

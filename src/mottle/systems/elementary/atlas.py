@@ -1,5 +1,6 @@
 """A poster of the elementary rules."""
 
+from itertools import product
 from math import ceil, sqrt
 from typing import ClassVar
 
@@ -47,15 +48,11 @@ class RulesAtlas(Atlas):
 
 
 def distinct_rules() -> list[int]:
-    """The least of each rule's mirror image, complement, and both."""
+    """The lowest rule of each set that differs only by mirroring, or by swapping 0 and 1."""
 
     def variant(rule: int, mirror: bool, invert: bool) -> int:
         cases = (int(f"{case:03b}"[:: -1 if mirror else 1], 2) ^ 7 * invert for case in range(8))
         return sum((rule >> source & 1 ^ invert) << case for case, source in enumerate(cases))
 
-    return sorted(
-        {
-            min(variant(rule, m, i) for m in (False, True) for i in (False, True))
-            for rule in range(256)
-        }
-    )
+    changes = list(product((False, True), repeat=2))
+    return sorted({min(variant(rule, *change) for change in changes) for rule in range(256)})

@@ -43,7 +43,7 @@ def elementary(rows: Words, width: int, rule: int, edges: int, done: int, steps:
 def centre_column(rows: Words, rule: int, column: NDArray[np.uint8], done: int, steps: int) -> None:
     """Fill in part of the centre column on an unbounded line, from two rows used in turn.
 
-    Only the words that both feel the first cell and can still reach the column are computed.
+    A word is computed only if the first cell has affected it, and it can still affect the column.
     """
     pitch = rows.shape[1]
     middle = pitch // 2
@@ -53,11 +53,6 @@ def centre_column(rows: Words, rule: int, column: NDArray[np.uint8], done: int, 
         reach = min(step, len(column) - step) // 64 + 2
         background = rows.flat[source] & 1
         _elementary_row(rows, source, to, middle - reach, middle + reach, rule)
-        for at in (
-            0,
-            middle - reach - 2,
-            middle - reach - 1,
-            middle + reach + 1,
-            middle + reach + 2,
-        ):
+        low, high = middle - reach, middle + reach
+        for at in (0, low - 2, low - 1, high + 1, high + 2):  # Word 0 tracks the background.
             rows.flat[to + at] = -(rule >> (7 * background) & 1)

@@ -23,7 +23,7 @@ _WIDTH, _HEIGHT = 600, 300
 
 
 def _typed_row(value: Any) -> str | None:
-    """Bits as text, as a whole number, or as a row of 0 and 1."""
+    """A start given as text, a whole number or a list of bits, as "1011". None for any other."""
     if isinstance(value, list | tuple | np.ndarray):
         row = np.array(value, object).squeeze()
         is_row = row.ndim <= 1 and all(np.isscalar(bit) and bit in (0, 1) for bit in row.ravel())
@@ -81,14 +81,13 @@ class Elementary(System):
         )
 
     def forecast(self, domain: Domain, steps: int) -> Forecast:
+        is_random = domain.inputs["start"] == "random"
         return Forecast(
             domain.size,
             (min(steps, self.default_steps(domain)) + 1, domain.shape[1]),
             self.look,
             bytes_per_cell=5,
-            idle={}
-            if domain.inputs["start"] == "random"
-            else {"density": "without --start random"},
+            idle={} if is_random else {"density": "without --start random"},
             two_tone=True,
             joins_sideways=self.edges == "wrap",
         )

@@ -16,7 +16,7 @@ from mottle.systems.ifs.model import IFS
 __all__ = ["FAMILY", "IFS"]
 
 
-class _Attractor(Pattern):
+class _FractalPattern(Pattern):
     def resized(self, size: tuple[int, int]) -> Self:
         """A fractal has detail at every scale, so it is drawn afresh and not enlarged."""
         larger = plan(request_for(self.recipe, {"size": size})).recipe
@@ -33,7 +33,7 @@ def _insight(system: IFS, domain: Domain) -> dict[str, Any]:
 
 
 def _jumps(system: IFS, domain: Domain) -> Reply:
-    """A stretch of the chaos game, as x, y and the map that led there."""
+    """Jumps of the chaos game for the studio to show, as x, y and the map that led there."""
     from mottle.systems.ifs.kernels import orbit
 
     path = orbit(*system.attractor.walk, domain.seed, 5100)[100:]
@@ -53,5 +53,5 @@ FAMILY = Family(
         insight=_insight,
         questions={"jumps": _jumps},
     ),
-    pattern=_Attractor,
+    pattern=_FractalPattern,
 )

@@ -24,14 +24,14 @@ VIEWS = {
     "oblique": ((0.8, 0, 0.6), (0.168, 0.96, -0.224)),
 }
 _WEIGHT_FLOOR = 0.01
-_PILOT, _SETTLING = 150_000, 50_000
+_SAMPLED_JUMPS, _SKIPPED_JUMPS = 150_000, 50_000
 
 
 @dataclass(frozen=True)
 class Attractor:
     """Maps as rows of 6 or 12 numbers, then perhaps a weight; and a way of looking at them.
 
-    With `turns`, each map is one of those offsets on from the last, as in a restricted game.
+    In a restricted game, the next map's number is the last one's plus one of the `turns`.
     """
 
     rows: Maps
@@ -54,7 +54,7 @@ class Attractor:
 
     @cached_property
     def weights(self) -> Doubles:
-        """Each map's chance. Without weights, its share of the area, with a floor."""
+        """Each map's chance. If none is given, it goes by the map's area, but is never 0."""
         n = self.dimensions
         if len(self.rows[0]) % 2:
             weights = np.array([max(row[-1], 0) for row in self.rows])
@@ -90,18 +90,18 @@ class Attractor:
 
     def require_contraction(self) -> None:
         """Refuse maps whose random products do not shrink."""
-        pull = self.weights * np.log(self.stretches[:, 0].clip(1e-300))
-        if pull.sum() < -1e-4:
+        log_stretch = self.weights * np.log(self.stretches[:, 0].clip(1e-300))
+        if log_stretch.sum() < -1e-4:
             return
         # Norms only bound the rate: a shear can stretch at first and still contract in the end.
         product, growth = np.eye(3), 0.0
-        for choice in np.random.default_rng(0).choice(len(pull), 3000, p=self.weights):
+        for choice in np.random.default_rng(0).choice(len(log_stretch), 3000, p=self.weights):
             product = self.all_maps[choice, :, :3] @ product
             if not (size := np.abs(product).max()):
                 return
             product, growth = product / size, growth + log(size)
         if growth / 3000 > -1e-3:
-            worst = int(np.where(self.weights > 0, pull, -np.inf).argmax())
+            worst = int(np.where(self.weights > 0, log_stretch, -np.inf).argmax())
             raise InputError(
                 f"The maps do not contract on average: map {worst + 1} stretches by "
                 f"{self.stretches[worst, 0]:.3g}. Shrink it, or give it less weight."
@@ -112,7 +112,7 @@ class Attractor:
         """Points of the attractor, as x, y, z and the last map."""
         from mottle.systems.ifs.kernels import orbit
 
-        samples = orbit(*self.walk, 0, _PILOT)[_SETTLING:]
+        samples = orbit(*self.walk, 0, _SAMPLED_JUMPS)[_SKIPPED_JUMPS:]
         if not np.abs(samples).max() < 1e100:
             raise InputError("The points fly off without limit. Shrink the maps that stretch.")
         return samples
@@ -132,17 +132,16 @@ class Attractor:
         seen = self.project(self.samples)
         if (self.stretches[self.weights > 0, 0] > 1.001).any():  # Then outliers go arbitrarily far.
             return np.asarray(np.quantile(seen, [1e-4, 1 - 1e-4], axis=0))
-        if not self.turns:  # Chance seldom reaches the tips, so map the outermost points outward.
-            compass = (np.indices((5, 5, 3)).reshape(3, -1).T - [2, 2, 1]) / np.ptp(
-                self.samples[:, :3], axis=0
-            ).clip(1e-9)
-            compass = np.concatenate([compass, self.axes, -self.axes])
+        if not self.turns:  # Samples seldom reach the tips, so apply the maps to the outermost.
+            extent = np.ptp(self.samples[:, :3], axis=0).clip(1e-9)
+            directions = (np.indices((5, 5, 3)).reshape(3, -1).T - [2, 2, 1]) / extent
+            directions = np.concatenate([directions, self.axes, -self.axes])
             tips = self.samples[:2000, :3]
             for _ in range(80):
                 tips = np.concatenate(
                     [tips, *(_times(m[:, :3], tips) + m[:, 3] for m in self.maps)]
                 )
-                tips = tips[np.unique(_times(compass, tips).argmax(axis=0))]
+                tips = tips[np.unique(_times(directions, tips).argmax(axis=0))]
             reached = np.concatenate([seen, self.project(tips)])
             if np.ptp(reached, axis=0).max() < 2 * np.ptp(seen, axis=0).max():
                 seen = reached
@@ -152,9 +151,8 @@ class Attractor:
         """The d with Σ rᵈ = 1, if each map only scales by some r, turns and flips."""
         stretches = self.stretches[self.weights > 0]
         ratios = stretches.mean(axis=1)
-        if (
-            np.ptp(stretches, axis=1) > 0.01 * ratios
-        ).any() or not 0 < ratios.min() <= ratios.max() < 1:
+        distorts = (np.ptp(stretches, axis=1) > 0.01 * ratios).any()
+        if distorts or not 0 < ratios.min() <= ratios.max() < 1:
             return None
         ratios = ratios[: len(self.turns) or None]
         highest = self.dimensions + 0.05

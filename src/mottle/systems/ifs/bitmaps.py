@@ -19,10 +19,8 @@ def first_bitmap(
     shape: tuple[int, int],
     whole: bool,
 ) -> State:
-    """A canvas that holds the whole attractor, since the maps bring all of it into view."""
-    scale = np.array([camera[0, :3] @ attractor.axes[0], camera[1, :3] @ attractor.axes[1]]).round(
-        9
-    )
+    """The start on a canvas round the whole attractor, since any part can be mapped into view."""
+    scale = np.array([camera[row, :3] @ attractor.axes[row] for row in range(2)]).round(9)
     low, high = np.sort(attractor.bounds * scale + camera[:, 3], axis=0)[:, ::-1]
     before = np.ceil(np.maximum(-low, 0)) + 2
     canvas = before + np.ceil(np.maximum(high, shape)) + 2
@@ -33,12 +31,8 @@ def first_bitmap(
     marks = np.zeros(canvas.astype(int), np.uint8)
     camera[:, 3] += before[::-1]
     side = max(1, round((high - low).max()))
-    figure = np.ones(
-        (1, 1)
-        if start == "point"
-        else np.ceil(high - low).clip(side / 8, shape if whole else None).astype(int),
-        bool,
-    )
+    box = np.ceil(high - low).clip(side / 8, shape if whole else None).astype(int)
+    figure = np.ones((1, 1) if start == "point" else box, bool)
     if isinstance(start, dict):
         figure = pictures.fitted(start[PICTURE], figure.shape) >= 128
     corner = (before + (low + high - figure.shape) / 2).astype(int).clip(0)
@@ -54,7 +48,7 @@ def first_bitmap(
 
 
 def inverses(attractor: Attractor, camera: Doubles) -> Doubles:
-    """For 2-D maps that shrink so little that points could skip cells: cell back to cell."""
+    """The inverses, in cells, of the 2-D maps that shrink so little that they could leave holes."""
     rows = []
     (sx, _, _, x0), (_, sy, _, y0) = camera.tolist()
     for mark, ((a, b, _, e), (c, d, _, f), _) in enumerate(attractor.maps.tolist(), 1):

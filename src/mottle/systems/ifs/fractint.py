@@ -25,7 +25,7 @@ class Entry:
     closed: bool = True
 
     def maps(self) -> list[list[float]]:
-        """The rows of numbers. Raises InputError, which starts with the line."""
+        """The rows of numbers. An InputError's message starts with the line number."""
         rows = [(number, _numbers(number, text)) for number, text in self.body]
         rows = [(number, row) for number, row in rows if row]
         if not self.closed:
@@ -36,7 +36,7 @@ class Entry:
         stream = [value for _, row in rows for value in row]
         if lengths == {full - 1}:
             return [row for _, row in rows]
-        # Numbers are one stream, but lines that each look like a map must not be re-cut.
+        # Fractint ignores line breaks. Trust them anyway if each line is about one map long.
         by_line = (
             lengths <= {6, 7, 8} and lengths != {full} and not (self.three_d and len(lengths) == 2)
         )
@@ -73,11 +73,8 @@ def parse(lines: Iterable[str]) -> list[Entry]:
         for text, mark in re.findall(r"([^{}]*)([{}]|$)", line.partition(";")[0]):
             if mark == "{":
                 finish(closed=False)
-                body, heading, opened = (
-                    [],
-                    text if text.strip() or not loose else loose[-1][1],
-                    number,
-                )
+                body, opened = [], number
+                heading = text if text.strip() or not loose else loose[-1][1]
             elif text.strip():
                 (loose if body is None else body).append((number, text))
             if mark == "}":
@@ -118,11 +115,8 @@ def dumps(name: str, maps: Sequence[Sequence[float]], comments: Sequence[str] = 
 
 def _numbers(line: int, text: str) -> list[float]:
     words = text.replace("−", "-").split()
-    if (
-        len(words) > 1
-        and "." not in text
-        and any(re.fullmatch(r"-?\d+,\d+", word) for word in words)
-    ):
+    has_inner_comma = any(re.fullmatch(r"-?\d+,\d+", word) for word in words)
+    if has_inner_comma and len(words) > 1 and "." not in text:
         raise InputError(f"line {line}: the numbers have decimal commas. Write 0.5, not 0,5.")
     numbers = []
     for word in " ".join(words).replace(",", " ").split():

@@ -17,8 +17,9 @@ _UNIT = 1 << 15
 """Points come in units, each with a random stream of its own, so any thread may take any unit."""
 _UNITS_PER_THREAD = 8
 _MOST_THREADS = 16
-_AHEAD, _BANDS = 32, 256
-_FULL = 2**32 - 1
+_PREFETCH_AHEAD, _BANDS = 32, 256
+_MOST_HITS = 2**32 - 1
+_SPLITMIX_STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Walk(NamedTuple):
@@ -28,7 +29,7 @@ class Walk(NamedTuple):
     table: NDArray[np.uint8]
     """2**TABLE_BITS equally likely choices of map."""
     wrap_at: int | None
-    """If a choice counts on from the map before, the number of maps."""
+    """In a restricted game, the number of maps: a choice is added to the last, modulo this."""
 
 
 @inline
@@ -54,6 +55,12 @@ def _row(maps: Doubles, choice: Any, at: int, x: float, y: float, z: Any) -> Any
     return flat if z is None else flat + maps[choice, at + 2] * z
 
 
+@inline
+def _mapped(maps: Doubles, choice: Any, x: float, y: float, z: float) -> tuple[Any, Any, Any]:
+    new_x, new_y = _row(maps, choice, 0, x, y, z), _row(maps, choice, 4, x, y, z)
+    return new_x, new_y, _row(maps, choice, 8, x, y, z)
+
+
 @kernel
 def orbit(maps: Doubles, table: Any, wrap_at: int | None, seed: int, count: int) -> Doubles:
     """One point's path from the origin, as rows of x, y, z and the map that led there."""
@@ -61,14 +68,8 @@ def orbit(maps: Doubles, table: Any, wrap_at: int | None, seed: int, count: int)
     x = y = z = 0.0
     choice, stream = np.uintp(0), _mix(np.uint64(seed))
     for at in range(count):
-        choice = _choose(
-            table, wrap_at, _mix(stream + np.uint64(at) * np.uint64(0x9E3779B97F4A7C15)), choice
-        )
-        x, y, z = (
-            _row(maps, choice, 0, x, y, z),
-            _row(maps, choice, 4, x, y, z),
-            _row(maps, choice, 8, x, y, z),
-        )
+        choice = _choose(table, wrap_at, _mix(stream + np.uint64(at) * _SPLITMIX_STEP), choice)
+        x, y, z = _mapped(maps, choice, x, y, z)
         path[at, 0], path[at, 1], path[at, 2], path[at, 3] = x, y, z, choice
     return path
 
@@ -93,24 +94,25 @@ def scatter(
     threads = max(1, min(threads, _MOST_THREADS, batch * len(steps) // (4 * _UNIT)))
     tints = np.arange(len(walk.maps)) * 255 // max(1, len(walk.maps) - 1)
     share = _UNITS_PER_THREAD * (_UNIT // min(batch, _UNIT))
-    loose, bins = np.empty((2, threads, _UNITS_PER_THREAD * _UNIT), np.int64)
+    unsorted, bins = np.empty((2, threads, _UNITS_PER_THREAD * _UNIT), np.int64)
     filled = np.zeros((threads, _BANDS + 1), np.intp)
     depth = start[2] if walk.maps[:, 8:].any() else None
     play = partial(
-        _play, *walk, camera, start, depth, tints, len(counts), counts.shape[1], seed, batch
+        _chaos_game, *walk, camera, start, depth, tints, len(counts), counts.shape[1], seed, batch
     )
     for first in range(steps.start * per_step, steps.stop * per_step, threads * share):
         spans = split(min(threads * share, steps.stop * per_step - first), threads)
         filled[:] = 0
         jobs = [
-            (first + a, first + b, loose[t], bins[t], filled[t]) for t, (a, b) in enumerate(spans)
+            (first + a, first + b, unsorted[t], bins[t], filled[t])
+            for t, (a, b) in enumerate(spans)
         ]
         spread(lambda job: play(*job), jobs, threads)
         spread(partial(_tally, counts.reshape(-1, 2), bins, filled), range(threads), threads)
 
 
 @kernel
-def _play(
+def _chaos_game(
     maps: Doubles,
     table: Any,
     wrap_at: int | None,
@@ -124,7 +126,7 @@ def _play(
     batch: int,
     first: int,
     stop: int,
-    loose: Integers,
+    unsorted: Integers,
     bins: Integers,
     filled: Indices,
 ) -> None:
@@ -134,16 +136,13 @@ def _play(
     for unit in range(first, stop):
         stream = _mix(_mix(np.uint64(seed)) + np.uint64(unit))
         for walker in range(_WALKERS):  # They set out from a point of the attractor.
-            walkers[walker, 0], walkers[walker, 1], walkers[walker, 2] = (
-                start[0],
-                start[1],
-                start[2],
-            )
+            for axis in range(3):
+                walkers[walker, axis] = start[axis]
             chosen[walker] = start[3]
         random = np.uint64(0)
         for point in range(-_WARM_UP * _WALKERS, min(_UNIT, batch - unit % per_step * _UNIT)):
             if point & 3 == 0:
-                stream += np.uint64(0x9E3779B97F4A7C15)
+                stream += _SPLITMIX_STEP
                 random = _mix(stream)
             at = np.uintp(point & (_WALKERS - 1))
             choice = chosen[at] = _choose(table, wrap_at, random, chosen[at])
@@ -153,31 +152,26 @@ def _play(
                 x, y = _row(maps, choice, 0, x, y, None), _row(maps, choice, 4, x, y, None)
                 column, row = xx * x + x0, yy * y + y0
             else:
-                z = walkers[at, 2]
-                x, y, z = (
-                    _row(maps, choice, 0, x, y, z),
-                    _row(maps, choice, 4, x, y, z),
-                    _row(maps, choice, 8, x, y, z),
-                )
+                x, y, z = _mapped(maps, choice, x, y, walkers[at, 2])
                 walkers[at, 2] = z
                 column, row = xx * x + xy * y + xz * z + x0, yx * x + yy * y + yz * z + y0
             walkers[at, 0], walkers[at, 1] = x, y
             if point >= 0 and 0 <= column < width and 0 <= row < height:
-                loose[np.uintp(used)] = (int(row) * width + int(column)) << 8 | tints[choice]
+                unsorted[np.uintp(used)] = (int(row) * width + int(column)) << 8 | tints[choice]
                 used += 1
-    _sort_into_bands(loose[:used], bins, filled, height * width)
+    _sort_into_bands(unsorted[:used], bins, filled, height * width)
 
 
 @helper
-def _sort_into_bands(loose: Integers, bins: Integers, starts: Indices, cells: int) -> None:
+def _sort_into_bands(unsorted: Integers, bins: Integers, starts: Indices, cells: int) -> None:
     shift = 8
     while cells << 8 > _BANDS << shift:
         shift += 1
-    for entry in loose:
+    for entry in unsorted:
         starts[np.uintp(entry >> shift)] += 1
     for band in range(_BANDS):
         starts[band + 1] += starts[band]
-    for entry in loose:
+    for entry in unsorted:
         starts[np.uintp(entry >> shift)] -= 1
         bins[np.uintp(starts[np.uintp(entry >> shift)])] = entry
 
@@ -188,11 +182,12 @@ def _tally(counts: NDArray[np.uint32], bins: Integers, starts: Indices, owner: i
         for thread in range(len(bins)):
             entries = bins[thread, starts[thread, band] : starts[thread, band + 1]]
             for at, entry in enumerate(entries):
-                prefetch(counts, 2 * (entries[np.uintp(min(at + _AHEAD, len(entries) - 1))] >> 8))
+                ahead = np.uintp(min(at + _PREFETCH_AHEAD, len(entries) - 1))
+                prefetch(counts, 2 * (entries[ahead] >> 8))
                 cell = np.uintp(entry >> 8)
-                # Stopping at the top, unlike wrapping round, gives the same sum in any order.
-                counts[cell, 0] = min(counts[cell, 0] + 1, _FULL)
-                counts[cell, 1] = min(counts[cell, 1] + (entry & 255), _FULL)
+                # A full counter stays full. If it overflowed, the brightest cells would go dark.
+                counts[cell, 0] = min(counts[cell, 0] + 1, _MOST_HITS)
+                counts[cell, 1] = min(counts[cell, 1] + (entry & 255), _MOST_HITS)
 
 
 @kernel
@@ -217,11 +212,7 @@ def hutchinson(
         for column in range(width):
             for choice in range(len(maps) if marks[row, column] else 0):
                 x, y, z = spots[row, column, 0], spots[row, column, 1], spots[row, column, 2]
-                x, y, z = (
-                    _row(maps, choice, 0, x, y, z),
-                    _row(maps, choice, 4, x, y, z),
-                    _row(maps, choice, 8, x, y, z),
-                )
+                x, y, z = _mapped(maps, choice, x, y, z)
                 across, down = xx * x + xy * y + xz * z + x0, yx * x + yy * y + yz * z + y0
                 if not abs(across) + abs(down) + abs(z) < 1e15:
                     continue
@@ -230,11 +221,8 @@ def hutchinson(
                 dx, dy = across - to[1] - 0.5, down - to[0] - 0.5
                 if dx * dx + dy * dy < gaps[to]:
                     gaps[to], new_marks[to] = dx * dx + dy * dy, choice + 1
-                    (
-                        new_spots[to[0], to[1], 0],
-                        new_spots[to[0], to[1], 1],
-                        new_spots[to[0], to[1], 2],
-                    ) = x, y, z
+                    new_spots[to[0], to[1], 0], new_spots[to[0], to[1], 1] = x, y
+                    new_spots[to[0], to[1], 2] = z
     for a, b, e, c, d, f, mark in back:
         for row in range(height):
             for column in range(width):
@@ -245,10 +233,8 @@ def hutchinson(
                 ):
                     continue
                 i, j = int(down - 0.5), int(across - 0.5)
-                upper, lower = (
-                    (marks[i, j] > 0) + (marks[i, j + 1] > 0),
-                    (marks[i + 1, j] > 0) + (marks[i + 1, j + 1] > 0),
-                )
+                upper = (marks[i, j] > 0) + (marks[i, j + 1] > 0)
+                lower = (marks[i + 1, j] > 0) + (marks[i + 1, j + 1] > 0)
                 if upper + lower >= 3:
                     new_marks[row, column] = mark
                     new_spots[row, column, 0] = (column + 0.5 - x0) / xx

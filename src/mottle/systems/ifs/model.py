@@ -35,17 +35,17 @@ _STEPS, _POINTS_PER_PIXEL, _MOST_POINTS = 100, 40, 10**9
 _MARGIN = 1.1
 _MOST_MAPS = 254
 _ROW_LENGTHS = (6, 7, 12, 13)
-_GAME = ("corners", "ratio", "restrict")
-_UNUSED = {
+_GAME_PARAMETERS = ("corners", "ratio", "restrict")
+_IDLE_BY_METHOD = {
     "game": ("maps", "start"),
-    "chaos": (*_GAME, "start"),
-    "deterministic": (*_GAME, "batch"),
+    "chaos": (*_GAME_PARAMETERS, "start"),
+    "deterministic": (*_GAME_PARAMETERS, "batch"),
 }
 _MOST_FRACTINT_MAPS = 63
 _TRIANGLE = polygon_maps(3, 0.5)
 
 
-def _alike(maps: Maps) -> Maps:
+def _checked_rows(maps: Maps) -> Maps:
     for number, row in enumerate(maps, 1):
         if len(row) not in _ROW_LENGTHS:
             raise InputError(
@@ -61,7 +61,7 @@ def _alike(maps: Maps) -> Maps:
     return maps
 
 
-def _game(_flags: dict[str, Any]) -> dict[str, Any]:
+def _implies_game(_flags: dict[str, Any]) -> dict[str, Any]:
     return {"method": "game"}
 
 
@@ -69,7 +69,7 @@ Number = Annotated[float, Field(ge=-1e9, le=1e9)]
 Row = Annotated[
     tuple[Number, ...], BeforeValidator(lambda row: numbers_in(row, "map", _ROW_LENGTHS))
 ]
-Rows = Annotated[tuple[Row, ...], AfterValidator(_alike)]
+Rows = Annotated[tuple[Row, ...], AfterValidator(_checked_rows)]
 Window = Annotated[
     tuple[Number, Number, Number, Number],
     BeforeValidator(lambda box: numbers_in(box, "window", [4])),
@@ -103,17 +103,19 @@ class IFS(System):
     method: Literal["chaos", "deterministic", "game"] = parameter(
         "chaos", "One jumping point, whole bitmaps, or jumps to a polygon's corners."
     )
-    corners: int = parameter(3, "The game's polygon.", ge=3, le=64, slider=(3, 12), implies=_game)
+    corners: int = parameter(
+        3, "The game's polygon.", ge=3, le=64, slider=(3, 12), implies=_implies_game
+    )
     ratio: float | None = parameter(
         None,
         "How far the game jumps. Default: so that the copies touch.",
         ge=0.01,
         le=0.99,
         slider=(0.3, 0.8),
-        implies=_game,
+        implies=_implies_game,
     )
     restrict: Literal["none", "no-repeat", "no-next", "no-neighbour", "no-opposite"] = parameter(
-        "none", "Which corner the game may not pick, counting from its last.", implies=_game
+        "none", "Which corner the game may not pick, counting from its last.", implies=_implies_game
     )
     view: Literal["front", "side", "top", "oblique"] = parameter(
         "oblique", "How 3-D maps are seen."
@@ -131,10 +133,10 @@ class IFS(System):
     @model_validator(mode="before")
     @classmethod
     def _game_if_described(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return _game(values) | values if values.keys() & _GAME else values
+        return _implies_game(values) | values if values.keys() & _GAME_PARAMETERS else values
 
     @model_validator(mode="after")
-    def _sound(self) -> Self:
+    def _has_attractor(self) -> Self:
         if self.window and not min(np.subtract(self.window[2:], self.window[:2])) > 1e-12:
             raise InputError(f"window is left,bottom,right,top; {brief(self.window)} has no area.")
         self.attractor.require_contraction()
@@ -206,7 +208,7 @@ class IFS(System):
 
     def forecast(self, domain: Domain, steps: int) -> Forecast:
         attractor = self.attractor
-        idle = dict.fromkeys(_UNUSED[self.method], f"with --method {self.method}")
+        idle = dict.fromkeys(_IDLE_BY_METHOD[self.method], f"with --method {self.method}")
         idle |= {"view": "on 2-D maps"} if attractor.dimensions == 2 else {}
         idle |= {"colour": "on a single map"} if len(attractor.maps) == 1 else {}
         obstacle = None
@@ -217,7 +219,7 @@ class IFS(System):
         per_sample = 63 if self.method == "deterministic" else 22
         return replace(
             super().forecast(domain, steps),
-            bytes_per_cell=per_sample * _fine(domain.shape) ** 2 + 8,
+            bytes_per_cell=per_sample * _supersampling(domain.shape) ** 2 + 8,
             idle=idle,
             joins_sideways=not self.window,
             own_formats={".ifs": obstacle},
@@ -240,7 +242,7 @@ class IFS(System):
         return np.column_stack([self.attractor.axes * scale[:, None], shift])
 
     def start(self, domain: Domain) -> State:
-        fine = _fine(domain.shape)
+        fine = _supersampling(domain.shape)
         shape = domain.shape[0] * fine, domain.shape[1] * fine
         state: State = {"fine": np.array(fine), "clock": np.array([domain.seed, 0])}
         if self.method != "deterministic":
@@ -309,8 +311,8 @@ class IFS(System):
         )
 
 
-def _fine(shape: tuple[int, int]) -> int:
-    """For anti-aliasing, each cell is drawn as so many a side, where memory allows."""
+def _supersampling(shape: tuple[int, int]) -> int:
+    """For anti-aliasing, how many samples a cell has along each side, as memory allows."""
     return 2 if shape[0] * shape[1] <= 2560**2 else 1
 
 

@@ -28,22 +28,20 @@ _RUN = re.compile(r"([0-9]{0,20})([p-y][A-X]|.)")
 def read(path: Path) -> dict[str, Any]:
     """A file's pattern as `start`, with any `rule`, `edges` and `board` that it gives."""
     lines = read_lines(path)
-    try:
+    with _errors_prefixed(f"{path}, "):
         if lines[0].lower().startswith(("#life", "[m2]", "#mcell")):
             raise InputError(
                 f"line 1: the {brief(lines[0])} format is not supported. Save it as RLE."
             )
         return parse_cells(lines) if path.suffix.lower() == ".cells" else parse_rle(lines)
-    except InputError as error:
-        raise InputError(f"{path}, {error}") from None
 
 
 @contextmanager
-def _on_line(number: int) -> Iterator[None]:
+def _errors_prefixed(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"line {number}: {error}") from None
+        raise InputError(f"{place}{error}") from None
 
 
 def parse_cells(lines: Sequence[str]) -> dict[str, Any]:
@@ -60,7 +58,7 @@ def parse_cells(lines: Sequence[str]) -> dict[str, Any]:
                 f"line {number}: {stray[0]!r} is not a cell. Use . and O, and ! for comments."
             )
     width = max(len(row) for _, row in rows)
-    with _on_line(rows[-1][0]):
+    with _errors_prefixed(f"line {rows[-1][0]}: "):
         require_room(width, len(rows))
     text = "".join(row.ljust(width, ".") for _, row in rows).encode()
     cells = (np.frombuffer(text, np.uint8) != ord(".")).view(np.uint8).reshape(-1, width)
@@ -68,13 +66,13 @@ def parse_cells(lines: Sequence[str]) -> dict[str, Any]:
 
 
 def parse_rle(lines: Sequence[str]) -> dict[str, Any]:
-    """Run-length encoding, with an optional header. On a bounded grid, the start is all of it."""
+    """Run-length encoding, with an optional header. With a board, the start is the whole board."""
     values: dict[str, Any] = {}
-    body: list[tuple[int, str]] = []
+    body: list[tuple[str, str]] = []
     stated = position = None
     odd = False
     for number, line in enumerate(map(str.strip, lines), 1):
-        with _on_line(number):
+        with _errors_prefixed(place := f"line {number}: "):
             if line.startswith("#"):
                 odd = odd or bool(_ODD_GENERATION.match(line[:200]))
                 position = _POSITION.match(line[:200]) or position
@@ -87,7 +85,7 @@ def parse_rle(lines: Sequence[str]) -> dict[str, Any]:
                 require_room(*stated)
                 values = rule_values(header[3]) if header[3] else values
             elif line:
-                body.append((number, "".join(line.split())))
+                body.append((place, "".join(line.split())))
                 if "!" in line and (
                     stated or re.fullmatch(r"[\d\sbo$.A-Xp-y]*", line.partition("!")[0])
                 ):
@@ -101,20 +99,18 @@ def parse_rle(lines: Sequence[str]) -> dict[str, Any]:
         corner = (
             (int(position[1]), int(position[2])) if position else (-(size[0] // 2), -(size[1] // 2))
         )
-        with _on_line(body[0][0]):
+        with _errors_prefixed(body[0][0]):
             cells = _on_board(cells, corner, values["board"])
     return values | {"start": {"cells": cells}, "b0": "golly-odd" if odd else "golly"}
 
 
 def parse_typed(body: str, states: int) -> Cells:
     """The cells of RLE that has no header, for a rule with so many states."""
-    try:
-        return _decode([(1, "".join(body.split()))], states, None)
-    except InputError as error:
-        raise InputError(f"In the start, {str(error).removeprefix('line 1: ')}") from None
+    return _decode([("In the start, ", "".join(body.split()))], states, None)
 
 
-def _decode(body: list[tuple[int, str]], states: int | None, height: int | None) -> Cells:
+def _decode(body: list[tuple[str, str]], states: int | None, height: int | None) -> Cells:
+    """`body` has each line of RLE after the words that begin an error in that line."""
     text, ended, _ = "".join(line for _, line in body).partition("!")
     if states in (None, 2) and not re.search(r"[^\dBO$]", text):
         text = text.lower()
@@ -133,9 +129,8 @@ def _decode(body: list[tuple[int, str]], states: int | None, height: int | None)
         if not ended and (height is None or y + 1 < height):
             raise InputError("the pattern is cut short: it does not end in !")
     except InputError as error:
-        raise InputError(
-            f"line {body[min(bisect_right(ends, at), len(body) - 1)][0]}: {error}"
-        ) from None
+        place, _ = body[min(bisect_right(ends, at), len(body) - 1)]
+        raise InputError(f"{place}{error}") from None
     cells = np.zeros((runs[-1][0] + 1 if runs else 1, width), np.uint8)
     for y, x, count, state in runs:
         cells[y, x : x + count] = state

@@ -11,7 +11,7 @@ from mottle.compute.jit import helper, inline, kernel
 from mottle.compute.threads import split, spread
 from mottle.compute.vectors import WORDS, load, splat, store
 
-_BAND_WORDS, _DEPTH, _STRIP_ROWS = 20_000, 16, 24
+_BAND_WORDS, _STEPS_A_PASS, _STRIP_ROWS = 20_000, 16, 24
 
 
 def life(
@@ -19,19 +19,19 @@ def life(
 ) -> Words:
     """Step [plane, row, word]. Plane 0 is the live cells; any others count a dying cell's age.
 
-    `rule` is the birth and survival counts as bit sets, and the number of states. Bands of rows
-    take several steps at a time in cache, each recomputing a halo.
+    `rule` is the birth and survival counts as bit sets, and the number of states. A band of rows
+    takes several steps while it is in cache, and recomputes the rows round it (its halo) to do so.
     """
     _, height, pitch = planes.shape
     threads = max(1, min(threads, height * pitch // 4000))
-    bands = split(height, threads * -(-height // (threads * max(8 * _DEPTH, _BAND_WORDS // pitch))))
+    band_rows = max(8 * _STEPS_A_PASS, _BAND_WORDS // pitch)
+    bands = split(height, threads * -(-height // (threads * band_rows)))
     # Conway's own rule compiles to a form that is twice as fast.
     table = None if rule[:2] == (0b1000, 0b1100) else rule[:2]
     spare = np.zeros_like(planes)
-    for done in range(0, steps, _DEPTH):
-        work = partial(
-            _life_band, planes, spare, width, table, rule[2], edges, min(_DEPTH, steps - done)
-        )
+    for done in range(0, steps, _STEPS_A_PASS):
+        count = min(_STEPS_A_PASS, steps - done)
+        work = partial(_life_band, planes, spare, width, table, rule[2], edges, count)
         spread(work, bands, threads)
         planes, spare = spare, planes
     return planes
@@ -63,8 +63,8 @@ def _life_band(
             for at in range(pitch):
                 ages[plane - 1, row, at] = planes[plane, source, at]
     after = now.copy()
-    for left in range(steps - 1, -1, -1):
-        first, stop = max(1, band[0] - top - left), min(rows - 1, band[1] - top + left)
+    for to_go in range(steps - 1, -1, -1):
+        first, stop = max(1, band[0] - top - to_go), min(rows - 1, band[1] - top + to_go)
         for row in range(first - 1, stop + 1):
             set_edges(now, row * pitch, width, edges)
         for strip in range(first, stop, _STRIP_ROWS):
@@ -81,7 +81,7 @@ def _life_band(
 
 
 @inline
-def _add(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
+def _full_adder(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
     odd = a ^ b
     return odd ^ c, pick(odd, c, a)
 
@@ -91,15 +91,15 @@ def _life_strip(now: Words, after: Words, at: int, rows: int, table: Any) -> Non
     """Walk down a column of vectors, so that each row's sum of three is found once."""
     pitch = now.shape[1]
     left, alive, right = with_neighbours(now, at - pitch)
-    above = _add(left, alive, right)
+    above = _full_adder(left, alive, right)
     left, alive, right = with_neighbours(now, at)
-    level = _add(left, alive, right)
+    middle = _full_adder(left, alive, right)
     for _ in range(rows):
         left, under, right = with_neighbours(now, at + pitch)
-        below = _add(left, under, right)
+        below = _full_adder(left, under, right)
         # The 3x3 block holds ones + 2 (carry + twos) + 4 fours live cells.
-        ones, carry = _add(above[0], level[0], below[0])
-        twos, fours = _add(above[1], level[1], below[1])
+        ones, carry = _full_adder(above[0], middle[0], below[0])
+        twos, fours = _full_adder(above[1], middle[1], below[1])
         if table is None:
             odd_twos = carry ^ twos
             three = pick(fours, splat(np.int64(0)), odd_twos)
@@ -107,28 +107,29 @@ def _life_strip(now: Words, after: Words, at: int, rows: int, table: Any) -> Non
             store(after, at, pick(ones, three, four & alive))
         else:
             store(after, at, _look_up(table, alive, ones, carry, twos, fours))
-        above, level, alive, at = level, below, under, at + pitch
+        above, middle, alive, at = middle, below, under, at + pitch
 
 
 @inline
 def _look_up(table: Any, alive: Any, ones: Any, carry: Any, twos: Any, fours: Any) -> Any:
     odd, both = carry ^ twos, carry & twos
-    two, four = _fate(table, alive, ones, 2), _fate(table, alive, ones, 4)
-    few = pick(odd, two, pick(both, four, _fate(table, alive, ones, 0)))
-    many = pick(odd, _fate(table, alive, ones, 6), pick(both, _fate(table, alive, ones, 8), four))
+    two, four = _next_state(table, alive, ones, 2), _next_state(table, alive, ones, 4)
+    few = pick(odd, two, pick(both, four, _next_state(table, alive, ones, 0)))
+    many = pick(
+        odd,
+        _next_state(table, alive, ones, 6),
+        pick(both, _next_state(table, alive, ones, 8), four),
+    )
     return pick(fours, many, few)
 
 
 @inline
-def _fate(table: Any, alive: Any, ones: Any, total: int) -> Any:
-    """The outcome for a block of `total` + `ones` live cells, the middle one included."""
+def _next_state(table: Any, alive: Any, ones: Any, total: int) -> Any:
+    """The outcome for a 3x3 block of `total` + `ones` live cells, its own cell included."""
     birth, survival = table[0], table[1] << 1
     born = pick(ones, bit_everywhere(birth, total + 1), bit_everywhere(birth, total))
-    return pick(
-        alive,
-        pick(ones, bit_everywhere(survival, total + 1), bit_everywhere(survival, total)),
-        born,
-    )
+    survives = pick(ones, bit_everywhere(survival, total + 1), bit_everywhere(survival, total))
+    return pick(alive, survives, born)
 
 
 @helper

@@ -97,7 +97,7 @@ class Life(System):
         return values | rule_values(str(values["rule"])) if "rule" in values else values
 
     @property
-    def _inverts(self) -> bool:
+    def _inverts_like_golly(self) -> bool:
         return self.parsed.has_b0 and self.b0 in ("golly", "golly-odd")
 
     @property
@@ -120,9 +120,11 @@ class Life(System):
     def file_text(self, state: State, comments: list[str]) -> str:
         cells = self._cells(state)
         suffix = f":{'T' if self.edges == 'wrap' else 'P'}{cells.shape[1]},{cells.shape[0]}"
-        if self.parsed.has_b0 and "8" in self.parsed.survival and not self._inverts:
+        if self.parsed.has_b0 and "8" in self.parsed.survival and not self._inverts_like_golly:
             cells = 1 - cells  # As Golly will read them.
-        odd = self._inverts and "8" not in self.parsed.survival and bool(state.get("odd"))
+        odd = (
+            self._inverts_like_golly and "8" not in self.parsed.survival and bool(state.get("odd"))
+        )
         rule = self.rule + suffix * (self.edges != "plane")
         return files.to_rle(cells, rule, self.parsed.states, comments, odd)
 
@@ -192,7 +194,7 @@ class Life(System):
             "picture": picture,
             "zoom": np.array(float(domain.zoom)),
         }
-        if self._inverts:
+        if self._inverts_like_golly:
             state["odd"] = np.array(self.b0 == "golly-odd")
         if self.edges == "plane":
             crop(state)
@@ -201,8 +203,10 @@ class Life(System):
     def checked(self, state: State, model: State) -> State:
         """On the plane, the cells may have any shape."""
         cells = np.asarray(state.get("cells", ()))
-        is_free = self.edges == "plane" and cells.ndim == 2 and cells.size > 0
-        state = like(state, model | ({"cells": np.empty(cells.shape, np.uint8)} if is_free else {}))
+        has_any_shape = self.edges == "plane" and cells.ndim == 2 and cells.size > 0
+        state = like(
+            state, model | ({"cells": np.empty(cells.shape, np.uint8)} if has_any_shape else {})
+        )
         return state | {
             "cells": cells.clip(0, self.parsed.states - 1),
             "corner": state["corner"].clip(-(2**40), 2**40),
@@ -216,10 +220,8 @@ class Life(System):
         rule, cells = self.parsed.as_bits(), state["cells"]
         ages = (cells.clip(1) - 1) if rule[2] > 2 else cells
         counters = [ages >> bit & 1 > 0 for bit in range((rule[2] - 2).bit_length())]
-        planes, width = (
-            np.array([bits.pack(plane) for plane in [cells == 1, *counters]]),
-            cells.shape[1],
-        )
+        planes = np.array([bits.pack(plane) for plane in [cells == 1, *counters]])
+        width = cells.shape[1]
         if self.edges == "plane":
             for done in range(0, steps, LEAP):
                 planes, width = with_room(planes, width, state["corner"])
@@ -228,7 +230,7 @@ class Life(System):
                 )
         else:
             edges = {"dead": bits.DEAD, "live": bits.LIVE}.get(str(self.edges), bits.WRAP)
-            for turn, count in self._turns(state, steps):
+            for turn, count in self._rules_in_turn(state, steps):
                 planes = kernel.life(planes, width, turn.as_bits(), edges, count, machine.cores)
         cells, ages = bits.unpack(planes[0], width), np.zeros(1, np.uint8)
         for bit, plane in enumerate(planes[1:]):
@@ -237,10 +239,10 @@ class Life(System):
         if self.edges == "plane":
             crop(state)
 
-    def _turns(self, state: State, steps: int) -> Iterable[tuple[Rule, int]]:
+    def _rules_in_turn(self, state: State, steps: int) -> Iterable[tuple[Rule, int]]:
         """The rules that the kernel runs, each with its number of steps."""
         rule = self.parsed
-        if not self._inverts:
+        if not self._inverts_like_golly:
             return [(rule, steps)]
         odd = bool(state["odd"])
         state["odd"] = np.array(odd != bool(steps % 2))
@@ -262,14 +264,12 @@ class Life(System):
 
     def _cells(self, state: State) -> NDArray[Any]:
         cells = state["cells"]
-        return (
-            np.where(connect(cells == 0), 0, cells.clip(1)).astype(np.uint8)
-            if self.connected
-            else cells
-        )
+        if self.connected:
+            return np.where(connect(cells == 0), 0, cells.clip(1)).astype(np.uint8)
+        return cells
 
     def _extent(self, state: State, ranges: Doubles) -> tuple[int, int, int, int]:
-        """A view that has the picture's proportions and leaves nothing out."""
+        """The top, left, height and width of a box round `ranges`, in the picture's proportions."""
         picture, extent = state["picture"], (ranges[:, 1] - ranges[:, 0]).astype(int)
         zoom = (picture / extent).min()
         if self.edges == "plane":
@@ -283,7 +283,7 @@ class Life(System):
     def _drawn(self, state: State, ranges: Doubles) -> Floats:
         tones = np.array([0, 1, *np.linspace(0.65, 0.15, self.parsed.states - 2)], np.float32)
         cells, view = self._cells(state), self._extent(state, ranges)
-        # Far out on the plane, a pixel shows whether any cell in it is alive.
+        # When a pixel covers several cells of the plane, it shows whether any cell in it is alive.
         shrink = max(1, int((view[2:] // state["picture"]).min())) if self.edges == "plane" else 1
         field = np.zeros([ceil(side / shrink) + (shrink > 1) for side in view[2:]], np.float32)
         shown = tones[cells] if shrink == 1 else blocks(np.maximum, cells, shrink).clip(0, 1)
@@ -292,12 +292,12 @@ class Life(System):
         return field
 
     def continues(self, earlier: Self) -> bool:
-        same_room = (self.board, self.edges == "plane") == (earlier.board, earlier.edges == "plane")
+        same_grid = (self.board, self.edges == "plane") == (earlier.board, earlier.edges == "plane")
         possible = self.edges != "plane" or "0" not in self.parsed.birth
         return (
-            same_room
+            same_grid
             and possible
-            and self._inverts == earlier._inverts
+            and self._inverts_like_golly == earlier._inverts_like_golly
             and (self.parsed.states, self.density) == (earlier.parsed.states, earlier.density)
         )
 
@@ -305,11 +305,8 @@ class Life(System):
         if self.edges == "plane":
             line = np.array(stroke.points)[:, ::-1] - state["corner"]
             before = np.ceil(stroke.radius - line.min(axis=0)).clip(0).astype(int)
-            after = (
-                np.ceil(line.max(axis=0) + stroke.radius + 1 - state["cells"].shape)
-                .clip(0)
-                .astype(int)
-            )
+            overhang = line.max(axis=0) + stroke.radius + 1 - state["cells"].shape
+            after = np.ceil(overhang).clip(0).astype(int)
             height, width = (before + after + state["cells"].shape).tolist()
             if width * height > 4 * state["cells"].size + MAX_STROKE_CELLS:
                 raise InputError(
@@ -319,9 +316,8 @@ class Life(System):
             require_room(width, height)
             state["cells"] = np.pad(state["cells"], np.column_stack([before, after]))
             state["corner"] = state["corner"] - before
-        state["cells"][
-            stroke.cells(state["cells"].shape, tuple(state["corner"]))
-        ] = not stroke.erase
+        brushed = stroke.cells(state["cells"].shape, tuple(state["corner"]))
+        state["cells"][brushed] = not stroke.erase
         if self.edges == "plane":
             crop(state)
 

@@ -12,7 +12,7 @@ from mottle.compute import bits
 from mottle.core.stepper import State
 
 LEAP = 64
-"""On the plane, the steps between looks at how far the pattern has spread: one word's worth."""
+"""The steps between resizings of the box. In so many, a pattern spreads by one word at most."""
 
 
 def _spans(filled: Any) -> tuple[slice, ...]:

@@ -8,7 +8,7 @@ from mottle.base.errors import InputError, brief
 from mottle.base.limits import MAX_CELLS, MAX_SIDE
 
 _NAMED = {"life": "b3/s23", "conway": "b3/s23", "highlife": "b36/s23"}
-_FAMILIES = {
+_UNSUPPORTED = {
     r"r\d+,.*|\d+,\d+,.*": "a Larger than Life rule",
     r"map.*": "a MAP rule",
     r"w\d+": "a 1-D rule",
@@ -75,7 +75,7 @@ def parse_rule(text: str) -> Rule:
                 )
             return Rule(birth, survival, states)
     family = next(
-        (name for form, name in _FAMILIES.items() if re.fullmatch(form, word)), "not known"
+        (name for form, name in _UNSUPPORTED.items() if re.fullmatch(form, word)), "not known"
     )
     raise InputError(
         f"The rule {brief(text)} is {family}. "

@@ -1,4 +1,8 @@
-"""From a neural field to a verified puzzle. Lengths are in cells unless said otherwise."""
+"""From a neural field to a verified puzzle. Lengths are in cells unless said otherwise.
+
+The field grows walls, whose centre lines are strings of points ("beads"). Short walls ("plugs")
+then close passages until one way is left between the entrance and the exit (the "gates").
+"""
 
 import re
 from pathlib import Path

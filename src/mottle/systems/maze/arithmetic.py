@@ -19,7 +19,7 @@ from mottle.geometry.outline import Shape, polygons
 
 _GRID = 2.0**-14
 _ROUND_UP_FROM = 0.4871
-"""Not a half, which the midpoint of two grid points would hit exactly."""
+"""Not 0.5, since midpoints of grid points lie there, and their last bit would then decide."""
 _DEPTH_STEP = 0.5
 
 

@@ -47,8 +47,8 @@ def build(layout: Layout) -> Puzzle:
 
 
 def _attempt(layout: Layout, ground: Ground, gates: tuple[Gate, Gate], attempt: int) -> Puzzle:
-    field, steps = grow_field(ground, gates, layout.seed, attempt)
-    lines = trace_walls(field, ground).relaxed(gates, 15)
+    cells, steps = grow_field(ground, gates, layout.seed, attempt)
+    lines = trace_walls(cells, ground).relaxed(gates, 15)
     random = Random(layout.seed * _ATTEMPTS + attempt)
     lines, loops = plugged(lines, ground, gates, layout.design, random)
     floor = lines.tidied().relaxed(gates, 50).tidied().relaxed(gates, 70).floor(ground)
@@ -57,6 +57,6 @@ def _attempt(layout: Layout, ground: Ground, gates: tuple[Gate, Gate], attempt: 
     walls = shapely.set_precision(moved(walls, zoom), 0.01)
     outline = moved(ground.outline, zoom)
     proof = verify(walls, outline, gates, zoom, loops, arithmetic)
-    if zoom < 1.8:  # Beyond that, the thinnest wall is a dozen pixels.
+    if zoom < 1.8:  # At a larger zoom walls are 12 pixels thick, and rounding cannot break one.
         verify_pixels(walls, outline, layout.size, zoom, loops, arithmetic)
     return Puzzle(walls, ground, gates, proof, layout.seed, steps, attempt)

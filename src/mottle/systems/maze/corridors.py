@@ -13,7 +13,7 @@ from mottle.systems.maze.arithmetic import Arithmetic
 
 @dataclass(frozen=True)
 class Corridors:
-    """The medial axis: a node for each triangle, and a link across each chord between two."""
+    """The medial axis: a node for each triangle, and a link across each shared side, or "chord"."""
 
     axis: Network
     chords: Indices
@@ -30,7 +30,7 @@ def corridors(
     walls: Network, floor: Shape, arithmetic: Arithmetic, least_width: float = 0
 ) -> Corridors:
     """The corridors between these walls, within a floor."""
-    # Points on straight walls and round ends are degenerate, which is slow and ambiguous.
+    # Points on one line or circle make triangulation slow and ambiguous, so shift them a little.
     index = np.arange(len(walls.points))
     points = walls.points + jitter(index) * 1e-5
     triangles, neighbours = arithmetic.triangles(points)
@@ -42,15 +42,15 @@ def corridors(
     other = neighbours[one, side]
     chords = triangles[one[:, None], (side[:, None] + np.arange(1, 3)) % 3]
     widths = distances(*walls.points[chords.T])
-    is_wall = np.isin(_keys(chords, len(points)), _keys(walls.links, len(points)))
+    is_wall = np.isin(_pair_numbers(chords, len(points)), _pair_numbers(walls.links, len(points)))
     open_ = inside[one] & inside[other] & ~is_wall & (widths >= least_width)
     centres, links = _circumcentres(corners), np.column_stack([one, other])
     pieces = Network(centres, links[open_]).pieces()
-    open_ &= pieces[one] == np.bincount(pieces).argmax()  # Not the slivers along straight walls.
+    open_ &= pieces[one] == np.bincount(pieces).argmax()  # Keep only the largest network.
     return Corridors(Network(centres, links[open_]), chords[open_], widths[open_])
 
 
-def _keys(pairs: Indices, count: int) -> Indices:
+def _pair_numbers(pairs: Indices, count: int) -> Indices:
     return np.asarray(pairs.min(axis=1) * count + pairs.max(axis=1))
 
 

@@ -61,7 +61,7 @@ Place = Annotated[tuple[float, float] | str, BeforeValidator(_place)]
 
 
 class Design(Parameters):
-    """A maze's parameters, which the modules that build it read without importing the system."""
+    """A maze's parameters. They are apart from `Maze`, so that its builders need not import it."""
 
     difficulty: Literal["easy", "medium", "hard"] = parameter(
         "medium", "How fine the corridors are, and how far the solution wanders."

@@ -14,7 +14,7 @@ from mottle.systems.maze.design import CENTRE, SIDES, Design
 from mottle.systems.maze.ground import Ground
 from mottle.systems.maze.proportions import CLEARING, CORRIDOR, PITCH, WALL
 
-_APART = 2.5 * PITCH
+_LEAST_APART = 2.5 * PITCH
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Gate:
 
     @property
     def landing(self) -> Points:
-        """The first point of the corridor proper."""
+        """The point half a pitch inside the gap, where the route begins or ends."""
         return self.toward(-PITCH / 2)
 
 
@@ -45,9 +45,9 @@ def place_gates(design: Design, ground: Ground, zoom: float) -> tuple[Gate, Gate
     if default and distances(entrance.at, exit_.at) < 0.5 * sites.diagonal:
         entrance = sites.across_from(exit_)  # The shape lies along the other diagonal.
         exit_ = sites.across_from(entrance)
-    if distances(entrance.at, exit_.at) < _APART:
+    if distances(entrance.at, exit_.at) < _LEAST_APART:
         raise InputError(
-            f"The entrance and exit must be at least {_APART * zoom:.0f} pixels apart."
+            f"The entrance and exit must be at least {_LEAST_APART * zoom:.0f} pixels apart."
         )
     return entrance, exit_
 
@@ -115,7 +115,7 @@ class _Sites:
                 f"The {name} {place[0]:g},{place[1]:g} is outside the shape, which lies within "
                 f"{left:.0f},{top:.0f} to {right:.0f},{bottom:.0f}. Give a pixel on it, or a side."
             )
-        if self._deep.contains(asked):
+        if self._room_for_clearing.contains(asked):
             return Gate(point)
         return self._best(-distances(self.points, point))
 
@@ -123,11 +123,8 @@ class _Sites:
         direction = np.array(SIDES[side])
         offsets = self.points - self.corners.mean(axis=0)
         if direction.all():
-            score = (
-                (offsets / (self.corners[1] - self.corners[0]) * direction).sum(axis=1)
-                * self.diagonal
-                / 2
-            )
+            extent = self.corners[1] - self.corners[0]
+            score = (offsets / extent * direction).sum(axis=1) * self.diagonal / 2
         else:
             score = (offsets * direction - 0.3 * np.abs(offsets * direction[::-1])).sum(axis=1)
         return self._best(np.where(self.outer, score, -np.inf))
@@ -136,8 +133,7 @@ class _Sites:
         return self._best(np.where(self.outer, distances(self.points, gate.at), -np.inf))
 
     @cached_property
-    def _deep(self) -> Shape:
-        """Where a clearing fits."""
+    def _room_for_clearing(self) -> Shape:
         return self.ground.arithmetic.buffer(self.ground.room, -CLEARING)
 
     def _goal(self, centre: Points) -> Gate:
@@ -146,11 +142,13 @@ class _Sites:
         in_hole = shapely.Polygon(outline.exterior).contains(asked) and not outline.contains(asked)
         if in_hole and not self.outer.all():
             return self._best(np.where(self.outer, -np.inf, -distances(self.points, centre)))
-        if self._deep.is_empty:
+        if self._room_for_clearing.is_empty:
             raise InputError("The shape is too thin to hold a goal. Use a larger size.")
-        return Gate(shapely.get_coordinates(shapely.shortest_line(self._deep, asked))[0])
+        return Gate(
+            shapely.get_coordinates(shapely.shortest_line(self._room_for_clearing, asked))[0]
+        )
 
     def _best(self, score: Points) -> Gate:
-        """The site that scores most, in cells, with a preference for a straight stretch."""
+        """The site with the highest score, which is in cells, less a penalty for a curved frame."""
         site = (score - 12 * self.bulge).round(1).argmax()
         return Gate(self.points[site], self.outward[site])

@@ -38,7 +38,7 @@ class Ground:
 
 
 def placed(layout: Layout) -> Shape:
-    """The mask in pixels, where other commands put it unless that would crowd the margin."""
+    """The mask's outline in pixels: fitted to the picture, or within the margin if it must be."""
     (width, height), margin = layout.size, min(layout.margin, 0.2 * min(layout.size))
     low, high = np.array([margin, margin + layout.heading]), np.array([width, height]) - margin
     if layout.mask is None:
@@ -50,7 +50,7 @@ def placed(layout: Layout) -> Shape:
     if not (ink >= 0.5).any():
         raise InputError("The mask is empty. Its dark or opaque part is where the maze goes.")
     blurred = softened(ink, wrap=False)
-    # Blurring takes the stairs off an outline, but would wipe out a hairline drawing.
+    # Blurring smooths a jagged outline, but would wipe out a hairline drawing.
     faithful = (blurred >= 0.5).sum() > 0.9 * (ink >= 0.5).sum()
     shape = trace(blurred if faithful else ink, 0.49)
     shape = ARITHMETICS[layout.design.arithmetic].snap(shape).simplify(0.3)
@@ -65,7 +65,7 @@ def placed(layout: Layout) -> Shape:
 
 
 def girth(shape: Shape) -> float:
-    """The width of the shape's typical limb: in a strip, the median depth is a quarter of it."""
+    """The shape's typical width: 4 times the median distance to its edge, as in a plain strip."""
     corners = np.reshape(shape.bounds, (2, 2))
     extent = corners[1] - corners[0]
     scale = min(250 / sqrt(shape.area), 1500 / extent.max())

@@ -1,5 +1,6 @@
 """Where a maze goes on its sheet."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mottle.base.units import page_size
@@ -13,6 +14,12 @@ NUMBERING = ": 0123456789"
 """The characters that a book adds to its title."""
 
 
+def font_among(inputs: Mapping[str, Value]) -> bytes | None:
+    """The font file that a recipe holds for its title, if any."""
+    held = inputs.get(TITLE_FONT)
+    return held["file"].tobytes() if isinstance(held, dict) else None
+
+
 @dataclass(frozen=True, eq=False)
 class Layout:
     """A design on a sheet of some size. On a page, the corridor fixes the zoom."""
@@ -24,7 +31,7 @@ class Layout:
     seed: int = 0
     palette: str = "ink"
     font: bytes | None = None
-    """The letters of the title, if they are not in the default font."""
+    """A font file cut down to the title's letters, or None for the default font."""
 
     @property
     def pixel_mm(self) -> float:

@@ -12,7 +12,7 @@ from mottle.base.arrays import Points
 from mottle.base.errors import InputError
 from mottle.base.limits import MAX_TILES
 from mottle.formats.artwork import TileMap
-from mottle.geometry.network import distances, smoothed
+from mottle.geometry.network import distances, line_length, smoothed
 from mottle.geometry.outline import covered, moved, rings
 from mottle.systems.maze.build import Puzzle
 from mottle.systems.maze.proportions import WALL
@@ -70,18 +70,12 @@ def graph(puzzle: Puzzle) -> dict[str, Any]:
             if node not in number:
                 number[node] = len(nodes)
                 nodes.append({"id": len(nodes), "x": point[0], "y": point[1]})
-        line = _plain(smoothed(passage.line, 4))
-        length = round(float(distances(line[1:], line[:-1]).sum()), 2)
-        edges.append(
-            {
-                "from": number[passage.ends[0]],
-                "to": number[passage.ends[1]],
-                "length": length,
-                "path": line.tolist(),
-            }
-        )
+        line = _simplified(smoothed(passage.line, 4))
+        length = round(line_length(line), 2)
+        start, stop = (number[node] for node in passage.ends)
+        edges.append({"from": start, "to": stop, "length": length, "path": line.tolist()})
     route = [number[node] for node in puzzle.proof.route if node in number]
-    solution = {"nodes": route, "path": _plain(puzzle.proof.solution).tolist()}
+    solution = {"nodes": route, "path": _simplified(puzzle.proof.solution).tolist()}
     return {
         "start": route[0],
         "goal": route[-1],
@@ -91,5 +85,5 @@ def graph(puzzle: Puzzle) -> dict[str, Any]:
     }
 
 
-def _plain(line: Points) -> Points:
+def _simplified(line: Points) -> Points:
     return np.asarray(shapely.get_coordinates(shapely.LineString(line).simplify(0.2)).round(2))

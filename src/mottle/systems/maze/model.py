@@ -20,7 +20,7 @@ from mottle.core.stepper import State
 from mottle.core.system import Machine, Report, System
 from mottle.formats.artwork import Forecast
 from mottle.systems.maze.design import Design
-from mottle.systems.maze.layout import NUMBERING, TITLE_FONT, Layout
+from mottle.systems.maze.layout import NUMBERING, TITLE_FONT, Layout, font_among
 from mottle.systems.maze.proportions import CORRIDOR
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class Puzzles(State):
-    """The first puzzle's arrays, and with them the geometry of all that are built so far."""
+    """A state with the first puzzle's arrays, which also carries every puzzle built so far."""
 
     def __init__(self, layout: Layout, puzzles: tuple["Puzzle", ...] = ()) -> None:
         self.layout, self.puzzles = layout, puzzles
@@ -72,9 +72,8 @@ class Maze(Design, System):
         return system.changed(markers=bool(system.page)) if self.markers is None else system
 
     def _font(self, asked: Setup) -> State | None:
-        """The letters of the headings: from --font, or as the recipe holds them."""
-        held = asked.inputs.get(TITLE_FONT)
-        font = asked.reading.font or (held["file"].tobytes() if isinstance(held, dict) else None)
+        """The headings' font, cut down to their letters: from --font, or else from the recipe."""
+        font = asked.reading.font or font_among(asked.inputs)
         if not self.title and self.count == 1:
             return None
         from mottle.formats.typesetting.fonts import title_font
@@ -159,10 +158,8 @@ class _Builder:
         self._layout, self._puzzles = state.layout, state.puzzles
         # The first puzzle has the recipe's seed, and the rest draw theirs from that.
         random, count = Random(state.layout.seed), state.layout.design.count
-        self._seeds = [
-            state.layout.seed,
-            *(int(random.random() * 10**12) for _ in range(count - 1)),
-        ]
+        later_seeds = [int(random.random() * 10**12) for _ in range(count - 1)]
+        self._seeds = [state.layout.seed, *later_seeds]
         layouts = [replace(state.layout, seed=seed) for seed in self._seeds[len(state.puzzles) :]]
         self._arriving: Iterator[Puzzle] = distribute(build, layouts, min(cores, len(layouts) // 3))
         self._arrived: dict[int, Puzzle] = {}
@@ -176,7 +173,7 @@ class _Builder:
             self._arrived[puzzle.seed] = puzzle
         self._puzzles += (self._arrived.pop(seed),)
         if len(self._puzzles) == len(self._seeds):
-            next(self._arriving, None)  # Running out lets the workers go.
+            next(self._arriving, None)  # Exhausting the generator shuts its workers down.
         return 1
 
     def snapshot(self) -> State:
@@ -184,7 +181,7 @@ class _Builder:
 
 
 def built(state: State) -> Puzzles:
-    """The state, once it holds a puzzle."""
+    """The state as `Puzzles`. It is refused if no puzzle is built yet."""
     if not (isinstance(state, Puzzles) and state.puzzles):
         raise InputError("No maze is built yet. Take a step first.")
     return state

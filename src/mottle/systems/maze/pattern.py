@@ -18,7 +18,7 @@ from mottle.formats.artwork import TileMap
 from mottle.formats.plan import ExportPlan
 from mottle.formats.sheet import Sheet, rasterise
 from mottle.systems.maze import signatures
-from mottle.systems.maze.layout import TITLE_FONT, Layout
+from mottle.systems.maze.layout import Layout, font_among
 from mottle.systems.maze.model import Maze, built
 from mottle.systems.maze.proportions import WALL
 
@@ -130,11 +130,8 @@ class MazePattern(Pattern):
     @property
     def _layout(self) -> Layout:
         assert isinstance(self.system, Maze)
-        held = self.recipe.inputs.get(TITLE_FONT)
-        font = held["file"].tobytes() if isinstance(held, dict) else None
-        return replace(
-            self.system.layout(self.recipe.domain), palette=self.recipe.palette, font=font
-        )
+        layout = self.system.layout(self.recipe.domain)
+        return replace(layout, palette=self.recipe.palette, font=font_among(self.recipe.inputs))
 
 
 def maze(**options: Any) -> MazePattern:

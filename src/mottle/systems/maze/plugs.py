@@ -1,4 +1,4 @@
-"""Close the passages that the router gives up, each where a wall would most likely have grown."""
+"""Close the passages that the router rejects, each where a wall would most likely have grown."""
 
 from collections import defaultdict
 from itertools import product
@@ -16,8 +16,8 @@ from mottle.systems.maze.proportions import CLEARING, FILLET, PITCH, WALL
 from mottle.systems.maze.route import Passage, Router
 from mottle.systems.maze.walls import Walls
 
-_WANDER = {"easy": 0.06, "medium": 0.21, "hard": 0.38}
-_NEVER = 1e6
+_DETOUR_SHARE = {"easy": 0.06, "medium": 0.21, "hard": 0.38}
+_PROHIBITIVE_COST = 1e6
 
 
 def plugged(
@@ -26,8 +26,8 @@ def plugged(
     """The walls of a puzzle, and how many loops were left in it."""
     ways = walls.corridors(ground)
     start, goal = (ways.node_near(gate.landing) for gate in gates)
-    loopy = ways.axis.without_spurs(keep={start, goal}, blunt=True)
-    chains = ways.axis.chains(loopy, ends={start, goal})
+    without_dead_ends = ways.axis.without_spurs(keep={start, goal}, blunt=True)
+    chains = ways.axis.chains(without_dead_ends, ends={start, goal})
     cost = _plug_costs(walls, ways, gates)
     on_rim = ways.chords.min(axis=1) < walls.frame
     passages = [
@@ -41,16 +41,15 @@ def plugged(
         for chain in chains
     ]
     router = Router(passages, start, goal, random)
-    shut = router.to_plug(router.solution(_WANDER[design.difficulty]))
+    shut = router.to_plug(router.solution(_DETOUR_SHARE[design.difficulty]))
     loops = []
     if design.loops:
         loops = router.to_reopen(shut, int(design.loops) or len(shut))
         if design.loops < 1:
             loops = loops[: max(1, round(design.loops * len(loops)))]
     closing = [chains[number] for number in sorted({*shut} - {*loops})]
-    return walls.joined(ways.chords[_spread(closing, cost, walls.lines.points[ways.chords])]), len(
-        loops
-    )
+    sites = _plug_sites(closing, cost, walls.lines.points[ways.chords])
+    return walls.joined(ways.chords[sites]), len(loops)
 
 
 def _plug_costs(walls: Walls, ways: Corridors, gates: tuple[Gate, Gate]) -> Points:
@@ -65,12 +64,12 @@ def _plug_costs(walls: Walls, ways: Corridors, gates: tuple[Gate, Gate]) -> Poin
     middles = lines.points[ways.chords].mean(axis=1)
     for gate in gates:
         clear = CLEARING if gate.outward is None else 0.75 * PITCH
-        cost[distances(middles, gate.landing) < clear] = _NEVER
+        cost[distances(middles, gate.landing) < clear] = _PROHIBITIVE_COST
     pinched = (ways.chords.max(axis=1) < walls.frame) & (ways.widths < WALL + 2.2 * FILLET)
     return np.where(pinched, -1 / ways.widths, cost)
 
 
-def _spread(chains: list[Chain], cost: Points, chords: Points) -> list[int]:
+def _plug_sites(chains: list[Chain], cost: Points, chords: Points) -> list[int]:
     """A link in each chain, cheap and well away from those already chosen."""
     chosen = []
     placed: dict[tuple[int, int], list[Points]] = defaultdict(list)

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from mottle.base.arrays import Indices, Points
 from mottle.compute.jit import kernel
 
-_PUSH, _SPRING, _BEND, _TENSION, _TIP, _LONGEST_MOVE = 0.8, 0.07, 0.05, 0.08, 0.6, 0.4
-_CORE = 0.12
+_PUSH, _SPRING, _BEND, _TENSION, _TIP_PUSH, _LONGEST_MOVE = 0.8, 0.07, 0.05, 0.08, 0.6, 0.4
+_CLOSE_PUSH = 0.12
 """A far stiffer push at close range, so that no gap is much narrower than the rest."""
 
 
@@ -17,13 +17,13 @@ def relax(
     links: Indices,
     fixed: NDArray[np.bool_],
     reach: float,
-    kin: tuple[Indices, Indices, Points],
+    near_pairs: tuple[Indices, Indices, Points],
     rounds: int,
 ) -> None:
     """Move the free points, in place. Tension smooths lines, and tips push on into gaps.
 
-    Beads repel within `reach`, except for the pairs in `kin`, a sparse matrix in CSR form that
-    gives those a shorter reach of their own.
+    Beads repel within `reach`, except for `near_pairs`, a sparse matrix in CSR form that gives
+    those a shorter reach of their own.
     """
     count = len(points)
     columns = int(points[:, 0].max() / reach) + 4
@@ -40,7 +40,7 @@ def relax(
             stiffness[a] = _BEND * 4 / (degree[a] * degree[a])
     first, following = np.empty((rows, columns), np.intp), np.empty(count, np.intp)
     move, reaches = np.empty((count, 2)), np.full(count, reach)
-    starts, relatives, shorter = kin
+    starts, partners, shorter = near_pairs
     for done in range(rounds):
         drive = min(1, 0.2 + 4 * (1 - done / rounds))  # Easing off lets the tightest gaps open.
         first[:] = -1
@@ -50,7 +50,7 @@ def relax(
             column = min(max(int(x / reach) + 1, 1), columns - 2)
             row = min(max(int(y / reach) + 1, 1), rows - 2)
             for at in range(starts[a], starts[a + 1]):
-                reaches[relatives[at]] = shorter[at]
+                reaches[partners[at]] = shorter[at]
             for near in range(9):
                 b = first[row - 1 + near // 3, column - 1 + near % 3]
                 while b >= 0:
@@ -60,14 +60,14 @@ def relax(
                         distance = np.sqrt(squared)
                         depth = 1 - distance / reaches[b]
                         crowding = max(min(0.72 * reach, 0.76 * reaches[b]) - distance, 0)
-                        push = (_PUSH * depth * depth + _CORE * crowding) / distance
+                        push = (_PUSH * depth * depth + _CLOSE_PUSH * crowding) / distance
                         move[a, 0] += push * dx
                         move[a, 1] += push * dy
                         move[b, 0] -= push * dx
                         move[b, 1] -= push * dy
                     b = following[b]
             for at in range(starts[a], starts[a + 1]):
-                reaches[relatives[at]] = reach
+                reaches[partners[at]] = reach
             following[a], first[row, column] = first[row, column], a
         bend[:] = 0
         for a, b in links:
@@ -78,7 +78,7 @@ def relax(
             dx, dy = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1]
             length = max(np.sqrt(dx * dx + dy * dy), 1e-9)
             pull = _SPRING * (1 - rest[link] / length) + _TENSION * drive
-            for tip, push in ((a, -_TIP * drive / length), (b, _TIP * drive / length)):
+            for tip, push in ((a, -_TIP_PUSH * drive / length), (b, _TIP_PUSH * drive / length)):
                 if degree[tip] == 1:
                     move[tip, 0] += push * dx
                     move[tip, 1] += push * dy

@@ -12,7 +12,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from mottle.systems.maze.proportions import PITCH, Flawed
 
 _LONGEST_DETOUR = 60 * PITCH
-_KEPT_BY_LOOPS = 0.9
+_LEAST_SOLUTION_SHARE = 0.9  # Of its length, once loops have opened short cuts.
 
 
 @dataclass(frozen=True)
@@ -40,19 +40,19 @@ class Router:
         self.cost: list[float] = []
 
     def solution(self, share: float) -> set[int]:
-        """A route that takes in about this share of the corridors beyond a direct one."""
+        """A direct route, lengthened by about this share of the corridors that it leaves out."""
         best = (-inf, set[int]())
         for _ in range(4):  # A route can box itself in before it is long enough.
-            # Hugging the frame makes a dull solution.
+            # A solution that follows the frame is too easy.
             self.cost = [
                 p.length * (1 + self.random.random()) * (1 + 2 * p.on_rim) for p in self.passages
             ]
-            best = max(best, self._wander(share), key=lambda found: found[0])
+            best = max(best, self._lengthened_route(share), key=lambda found: found[0])
             if best[0] > 0.95:
                 break
         return best[1]
 
-    def _wander(self, share: float) -> tuple[float, set[int]]:
+    def _lengthened_route(self, share: float) -> tuple[float, set[int]]:
         """Lengthen a direct route by detours. Also returns its length over the length wanted."""
         direct = self._cheapest(self.start, self.goal, (), (), inf)
         if direct is None:
@@ -119,19 +119,19 @@ class Router:
     def to_plug(self, solution: set[int]) -> list[int]:
         """The passages left over from a spanning tree that holds the solution.
 
-        Side ways are joined to each other before they are joined to the solution, which makes
+        Side passages are joined to each other before they are joined to the solution, which makes
         them few and deep, so that a wrong turn is not obvious at once.
         """
         on_route = {node for p in solution for node in (self.passages[p].a, self.passages[p].b)}
 
-        def order(number: int) -> tuple[bool, bool, float]:
+        def priority(number: int) -> tuple[bool, bool, float]:
             p = self.passages[number]
             beside = p.a in on_route or p.b in on_route
             wish = self.random.random() + 0.8 * p.on_rim + 0.3 * beside - p.plug_cost
             return number not in solution, p.plug_cost < 0, wish
 
         joined = DisjointSet({node for p in self.passages for node in (p.a, p.b)})
-        ranked = sorted(range(len(self.passages)), key=order)
+        ranked = sorted(range(len(self.passages)), key=priority)
         return [n for n in ranked if not joined.merge(self.passages[n].a, self.passages[n].b)]
 
     def to_reopen(self, plugged: list[int], most: int) -> list[int]:
@@ -139,9 +139,9 @@ class Router:
         shut, opened = set(plugged), list[int]()
         from_start: dict[int, float] = defaultdict(lambda: inf)
         from_goal: dict[int, float] = defaultdict(lambda: inf)
-        self._flood(from_start, [(0, self.start)], shut)
-        self._flood(from_goal, [(0, self.goal)], shut)
-        least = _KEPT_BY_LOOPS * from_start[self.goal]
+        self._lower_distances(from_start, [(0, self.start)], shut)
+        self._lower_distances(from_goal, [(0, self.goal)], shut)
+        least = _LEAST_SOLUTION_SHARE * from_start[self.goal]
         for number in sorted(plugged, key=lambda _: self.random.random()):
             p = self.passages[number]
             through = min(from_start[p.a] + from_goal[p.b], from_start[p.b] + from_goal[p.a])
@@ -149,10 +149,14 @@ class Router:
                 shut.remove(number)
                 opened.append(number)
                 for far in (from_start, from_goal):
-                    self._flood(far, [(far[p.a] + p.length, p.b), (far[p.b] + p.length, p.a)], shut)
+                    self._lower_distances(
+                        far, [(far[p.a] + p.length, p.b), (far[p.b] + p.length, p.a)], shut
+                    )
         return opened
 
-    def _flood(self, far: dict[int, float], queue: list[tuple[float, int]], shut: set[int]) -> None:
+    def _lower_distances(
+        self, far: dict[int, float], queue: list[tuple[float, int]], shut: set[int]
+    ) -> None:
         heapq.heapify(queue)
         while queue:
             distance, node = heapq.heappop(queue)

@@ -21,7 +21,7 @@ _LEAST_MASK_SIDE, _MOST_MASK_SIDE = 1200, 2000
 _ZOOM = {"easy": 2.8, "medium": 1.9, "hard": 1.4}
 _CORRIDOR_MM = {"easy": 6.5, "medium": 4.5, "hard": 3.2}
 _GIRTH = {"easy": 2.8, "medium": 3.7, "hard": 4.7}
-"""How many corridors should fit across the shape's typical limb."""
+"""How many corridors should fit across the shape's typical width."""
 _LEAST_GIRTH, _LEAST_AREA = 1.8, 70**2
 _LEAST_ZOOM, _GOOD_ZOOM, _LEAST_CORRIDOR_MM = 0.6, 1.0, 1.5
 
@@ -32,7 +32,7 @@ def sized(
     """The layout with its size, its zoom and, on a page, its corridor decided."""
     layout = Layout(design, _size(design, size, mask), _ZOOM[design.difficulty], mask)
     if not (design.page or size):  # Give fine lettering the pixels that it needs.
-        scale = min(max(1, _GOOD_ZOOM / _zooms(layout)[0]), 4)
+        scale = min(max(1, _GOOD_ZOOM / _best_and_largest_zoom(layout)[0]), 4)
         layout = replace(
             layout, size=(round(layout.size[0] * scale), round(layout.size[1] * scale))
         )
@@ -50,7 +50,7 @@ def fitted_mask(mask: Value | None) -> Value | None:
     """A mask with as many pixels as tracing its outline calls for."""
     if not isinstance(mask, dict):
         return mask
-    if FIGURE in mask:  # Enlarged first, or a small picture's silhouette would have stairs.
+    if FIGURE in mask:  # Enlarged first, or a small picture's silhouette would be jagged.
         side = min(max(*mask[FIGURE].shape, _LEAST_MASK_SIDE), _MOST_MASK_SIDE)
         return {PICTURE: silhouette(pictures.fitted(mask[FIGURE], (side, side)))}
     side = min(max(mask[PICTURE].shape), _MOST_MASK_SIDE)
@@ -71,7 +71,7 @@ def _size(design: Design, size: tuple[int, int] | None, mask: Value | None) -> t
 def _with_zoom(layout: Layout, asked: float | None) -> Layout:
     if asked and asked < _LEAST_ZOOM:
         raise InputError(f"A maze needs a zoom of {_LEAST_ZOOM} or more to be drawn faithfully.")
-    wished, most = _zooms(layout)
+    wished, most = _best_and_largest_zoom(layout)
     zoom = asked or max(_LEAST_ZOOM, min(layout.zoom, floor(wished * 100) / 100))
     if zoom > most:
         width, height = (ceil(side * 1.25 * zoom / most / 10) * 10 for side in layout.size)
@@ -84,7 +84,7 @@ def _with_zoom(layout: Layout, asked: float | None) -> Layout:
 
 def _on_page(layout: Layout) -> Layout:
     design, per_zoom = layout.design, CORRIDOR * layout.pixel_mm
-    wished, most = (zoom * per_zoom for zoom in _zooms(layout))
+    wished, most = (zoom * per_zoom for zoom in _best_and_largest_zoom(layout))
     corridor = design.corridor or max(
         _LEAST_CORRIDOR_MM, min(_CORRIDOR_MM[design.difficulty], floor(wished * 10) / 10)
     )
@@ -100,8 +100,8 @@ def _on_page(layout: Layout) -> Layout:
     return replace(layout, design=design, zoom=corridor / per_zoom)
 
 
-def _zooms(layout: Layout) -> tuple[float, float]:
-    """The zoom that suits the shape, and the largest at which it holds a maze at all."""
+def _best_and_largest_zoom(layout: Layout) -> tuple[float, float]:
+    """The zoom that suits the shape, and the largest at which a maze fits in it at all."""
     # The margin grows with the zoom, so measure with one that errs on the small side.
     shape = ground.placed(replace(layout, zoom=min(layout.size) / 1000))
     girth, side = ground.girth(shape), sqrt(shape.area)

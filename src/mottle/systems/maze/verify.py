@@ -11,20 +11,20 @@ from scipy import ndimage
 from scipy.sparse.csgraph import dijkstra
 
 from mottle.base.arrays import Points
-from mottle.geometry.network import Network, distances, respaced, rings_links, smoothed
+from mottle.geometry.network import Network, line_length, respaced, rings_links, smoothed
 from mottle.geometry.outline import Shape, bitmap, moved, polygons, rings
 from mottle.systems.maze.arithmetic import ARITHMETICS, Arithmetic
 from mottle.systems.maze.corridors import Corridors, corridors
 from mottle.systems.maze.gates import Gate
 from mottle.systems.maze.proportions import CORRIDOR, PITCH, WALL, Flawed
 
-_SAMPLE = 2.0
-_BULGE = 0.35
-"""How far two round wall ends can together reach past their samples."""
+_SAMPLE_SPACING = 2.0
+_SAMPLING_ERROR = 0.35
+"""How much narrower a gap between two round wall ends can be than their samples show."""
 
 
 @dataclass(frozen=True)
-class Run:
+class CentreLine:
     """The middle line of a corridor, between the nodes at two forks or ends."""
 
     ends: tuple[int, int]
@@ -42,7 +42,7 @@ class Proof:
     junctions: int
     dead_ends: int
     loops: int
-    passages: list[Run]
+    passages: list[CentreLine]
     route: list[int]
     """The nodes that the solution passes."""
 
@@ -69,11 +69,11 @@ def verify(
     if len(floor.interiors) != loops:
         raise Flawed("a loop is left open" if len(floor.interiors) > loops else "a loop is shut")
 
-    rims = [arithmetic.snap_points(respaced(ring, _SAMPLE)[:-1]) for ring in rings(floor)]
+    rims = [arithmetic.snap_points(respaced(ring, _SAMPLE_SPACING)[:-1]) for ring in rings(floor)]
     rim = Network(np.concatenate(rims), rings_links(rims))
     ways = corridors(rim, floor, arithmetic)
     axis = ways.axis
-    # A polygon cut into triangles has this many chords. Otherwise the axis is not true to it.
+    # A polygon cut into triangles has this many chords. With another count, some cross a wall.
     if len(axis.links) != len(rim.points) + 3 * loops - 3:
         raise Flawed("two walls nearly touch")
     start, goal = map(ways.node_near, ends)
@@ -81,7 +81,7 @@ def verify(
     # A link crosses its own chord just where the corridor is locally narrowest.
     left, right = rim.points[ways.chords.T]
     one, other = (_turn(left.T, right.T, node.T) for node in axis.points[axis.links.T])
-    narrowest = ways.widths[walked & (one * other <= 0)].min(initial=CORRIDOR) - _BULGE
+    narrowest = ways.widths[walked & (one * other <= 0)].min(initial=CORRIDOR) - _SAMPLING_ERROR
     if narrowest < 0.53 * CORRIDOR:
         raise Flawed("a passage is too narrow")
 
@@ -96,7 +96,9 @@ def verify(
         junctions=sum(count > 2 for count in meeting.values()),
         dead_ends=sum(count == 1 and node not in (start, goal) for node, count in meeting.items()),
         loops=loops,
-        passages=[Run((c.nodes[0], c.nodes[-1]), zoom * axis.points[c.nodes]) for c in chains],
+        passages=[
+            CentreLine((c.nodes[0], c.nodes[-1]), zoom * axis.points[c.nodes]) for c in chains
+        ],
         route=[node for node in route if node in meeting],
     )
 
@@ -129,7 +131,7 @@ def _route(axis: Network, start: int, goal: int) -> list[int]:
 
 
 def _portals(ways: Corridors, rim: Points, route: list[int]) -> list[list[list[float]]]:
-    """The chords that a route crosses, each turned to have the same hand."""
+    """The chords that a route crosses, all with their ends in the same left-right order."""
     number = {(a, b): link for link, (a, b) in enumerate(ways.axis.links.tolist())}
     chords = [
         ways.chords[number[a, b]] if a < b else ways.chords[number[b, a]][::-1]
@@ -139,25 +141,24 @@ def _portals(ways: Corridors, rim: Points, route: list[int]) -> list[list[list[f
 
 
 def _taut_length(ends: Points, portals: list[list[list[float]]]) -> float:
-    """The funnel algorithm: the shortest line through a row of gateways."""
+    """The funnel algorithm: the shortest line that crosses each of some chords in turn."""
     start, goal = ends.tolist()
     portals = [[start, start], *portals, [goal, goal]]
     corners, sides, since, at = [start], [start, start], [0, 0], 1
     while at < len(portals):
-        for hand, sign in ((0, 1), (1, -1)):
-            apex, point = corners[-1], portals[at][hand]
-            if sign * _turn(apex, sides[hand], point) < 0:
+        for side, sign in ((0, 1), (1, -1)):
+            apex, point = corners[-1], portals[at][side]
+            if sign * _turn(apex, sides[side], point) < 0:
                 continue
-            if sign * _turn(apex, sides[1 - hand], point) <= 0:
-                sides[hand], since[hand] = point, at
+            if sign * _turn(apex, sides[1 - side], point) <= 0:
+                sides[side], since[side] = point, at
                 continue
-            corners.append(sides[1 - hand])  # The funnel closed: the line bends here.
-            at = since[1 - hand]
+            corners.append(sides[1 - side])  # The funnel closed: the line bends here.
+            at = since[1 - side]
             sides, since = [corners[-1]] * 2, [at, at]
             break
         at += 1
-    line = np.array([*corners, goal])
-    return float(distances(line[1:], line[:-1]).sum())
+    return line_length(np.array([*corners, goal]))
 
 
 def _turn(a: Any, b: Any, c: Any) -> Any:

@@ -32,7 +32,7 @@ from mottle.systems.maze.proportions import BEAD, CLEARING, CORRIDOR, FILLET, PI
 from mottle.systems.maze.relax import relax
 
 _COUPLING, _RESTING = Coupling(0.125, 0.05, 0.065, 0.025), -0.1
-_HELD = 1e3
+_OVERRIDING_STIMULUS = 1e3
 _STRAIGHTNESS = 0.85
 _FRAME, _SPARK_SPACING = 8, 48
 
@@ -52,9 +52,9 @@ class Walls:
         return replace(self, lines=_strung(self.lines, plugs))
 
     def relaxed(self, gates: Iterable[Gate], rounds: int) -> "Walls":
-        """With spacing evened out and kinks gone. Phantom beads keep the gates clear."""
+        """With spacing evened out and kinks gone. Fixed, unlinked beads keep the gates clear."""
         buffer = self.arithmetic.buffer
-        phantoms = [
+        guards = [
             [gate.toward(-WALL / 2)] * 2
             if gate.outward is not None
             else respaced(
@@ -63,18 +63,12 @@ class Walls:
             for gate in gates
         ]
         count = len(self.lines.points)
-        points = self.arithmetic.snap_points(np.concatenate([self.lines.points, *phantoms]))
+        points = self.arithmetic.snap_points(np.concatenate([self.lines.points, *guards]))
         fixed = np.ones(len(points), bool)
         fixed[self.frame : count] = False
         reach = 1.2 * PITCH
-        relax(
-            points,
-            self.lines.links,
-            fixed,
-            reach,
-            _kin(Network(points, self.lines.links), reach),
-            rounds,
-        )
+        near_pairs = _near_pairs(Network(points, self.lines.links), reach)
+        relax(points, self.lines.links, fixed, reach, near_pairs, rounds)
         return replace(self, lines=Network(points[:count], self.lines.links))
 
     def tidied(self) -> "Walls":
@@ -94,7 +88,7 @@ class Walls:
         grown = self.lines.links.max(axis=1) >= self.frame
         lines = [rounded(self.lines.points[chain.nodes]) for chain in self.lines.chains(grown)]
         swollen = buffer(shapely.MultiLineString(lines), WALL / 2 + FILLET, quad_segs=10)
-        # Where walls are still too close, their faces give way to a path down the middle.
+        # Where two walls are still too close, cut a path between them out of both.
         ways = self.corridors(ground)
         tight = ways.axis.without_spurs(0.6 * PITCH, blunt=True) & (
             ways.widths < WALL + 2 * FILLET + 2
@@ -114,7 +108,7 @@ def grow_field(
     stream: int,
     watch: Callable[[NDArray[np.bool_]], None] | None = None,
 ) -> tuple[NDArray[np.bool_], int]:
-    """A neural field at rest inside a frame that is held active, and the steps that it took."""
+    """The wall cells once a neural field rests inside an active frame, and the steps it took."""
     size = int(ground.room.bounds[2] + 2 * _FRAME), int(ground.room.bounds[3] + 2 * _FRAME)
     buffer = ground.arithmetic.buffer
     free = buffer(ground.room, -0.5 * CORRIDOR)
@@ -124,13 +118,13 @@ def grow_field(
     frame = bitmap(buffer(ground.room, _FRAME).difference(ground.room), size)
     inside = bitmap(free, size)
     stimulus = noise.uniform(seed, 2 * stream, inside.shape) * np.float64(-_RESTING)
-    stimulus[~inside], stimulus[frame] = -_HELD, _HELD
+    stimulus[~inside], stimulus[frame] = -_OVERRIDING_STIMULUS, _OVERRIDING_STIMULUS
     walls, steps = frame.astype(np.uint8), 0
     sparks = np.zeros_like(inside)
     sparks[*noise.scatter(seed, 2 * stream + 1, (size[1], size[0]), _SPARK_SPACING).T] = True
     for again in (False, True):
         room_to_grow = ndimage.distance_transform_cdt(inside & (walls == 0))
-        if again:  # Light whatever the first sparks missed.
+        if again:  # Start walls in any open space that the first sparks did not reach.
             peaks = room_to_grow == ndimage.maximum_filter(room_to_grow, 25)
             sparks = peaks & (room_to_grow >= 8)
         if again and not sparks.any():
@@ -145,11 +139,11 @@ def grow_field(
     return inside & (walls > 0), steps
 
 
-def trace_walls(field: NDArray[np.bool_], ground: Ground) -> Walls:
-    """The frame, and the middle lines of the field's walls as a forest."""
+def trace_walls(cells: NDArray[np.bool_], ground: Ground) -> Walls:
+    """The frame, and the middle lines of the wall cells with every loop cut open."""
     loops = [respaced(ring, BEAD)[:-1] for ring in rings(ground.mid_frame)]
     frame = np.concatenate(loops)
-    thin = skeleton(ndimage.binary_fill_holes(field))
+    thin = skeleton(ndimage.binary_fill_holes(cells))
     forest = Network(thin.points, np.column_stack(minimum_spanning_tree(thin.matrix()).nonzero()))
     chains = forest.chains(forest.without_spurs(0.45 * PITCH))
     lines = _restrung(Network(frame, rings_links(loops)), thin.points, chains, 0, 12)
@@ -164,15 +158,15 @@ def _restrung(
     number = dict(enumerate(range(shared))) | {
         node: len(frame.points) + at for at, node in enumerate(ends)
     }
-    runs = [
+    strands = [
         (number[c.nodes[0]], number[c.nodes[-1]], smoothed(points[c.nodes], smoothing))
         for c in chains
     ]
-    return _strung(Network(np.concatenate([frame.points, points[ends]]), frame.links), runs)
+    return _strung(Network(np.concatenate([frame.points, points[ends]]), frame.links), strands)
 
 
-def _kin(beads: Network, reach: float) -> tuple[Indices, Indices, Points]:
-    """Beads near each other along a wall repel only where it bends sharply or forks narrowly."""
+def _near_pairs(beads: Network, reach: float) -> tuple[Indices, Indices, Points]:
+    """A shorter reach for beads close together on a wall, so they repel only at a sharp bend."""
     hops = ceil(reach / (_STRAIGHTNESS * BEAD))
     step = beads.matrix().astype(bool)
     step = step + step.T + eye_array(len(beads.points), dtype=bool)
@@ -184,10 +178,10 @@ def _kin(beads: Network, reach: float) -> tuple[Indices, Indices, Points]:
     return times.indptr.astype(np.intp), times.indices.astype(np.intp), _STRAIGHTNESS * along
 
 
-def _strung(network: Network, runs: list[tuple[int, int, Points]]) -> Network:
+def _strung(network: Network, strands: list[tuple[int, int, Points]]) -> Network:
     """The network with beads strung along each line from one of its points to another."""
     points, links, count = [network.points], [network.links], len(network.points)
-    for start, stop, line in runs:
+    for start, stop, line in strands:
         beads = respaced(line, BEAD)[1:-1]
         nodes = np.array([start, *range(count, count + len(beads)), stop])
         points.append(beads)

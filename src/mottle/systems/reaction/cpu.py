@@ -20,7 +20,7 @@ _TILE_WIDTH = 1024
 _TILE_HEIGHT = 2048
 _CELLS_PER_THREAD = 32_000
 _BLOCK = 32
-"""Quiet is judged in blocks at least this wide, which is more than a pass can carry a change."""
+"""The least side of a block that can be skipped. No change spreads so far in one pass."""
 _LEAST_SKIPPING_CELLS = 400**2
 
 
@@ -29,25 +29,21 @@ class CpuEngine:
 
     def __init__(self, now: Floats, rule: Folded, threads: int) -> None:
         _, height, width = now.shape
-        self._now, self._rule, self._is_given_away = now, rule, False
+        self._now, self._rule, self._is_in_snapshot = now, rule, False
         self._spare: Floats | None = None
         self._quiet: _Quiet | None = None
         self._threads = threads = max(1, min(threads, height * width // _CELLS_PER_THREAD))
         bands = split(height, threads * -(-height // (threads * _TILE_HEIGHT)))
         self._tiles = [(*band, *strip) for band in bands for strip in _strips(0, width)]
-        self._depth = 8 if min(height // len(bands), width) < 400 else 16
+        self._steps_a_pass = 8 if min(height // len(bands), width) < 400 else 16
         self._can_skip = not len(rule.planes) and height * width >= _LEAST_SKIPPING_CELLS
 
     def advance(self, steps: int) -> None:
         if self._can_skip and not self._quiet:
             self._quiet = _Quiet.found_in(self._now)
-        for done in range(0, steps, self._depth):
-            stages, now, out, quiet = (
-                min(self._depth, steps - done),
-                self._now,
-                self._spare,
-                self._quiet,
-            )
+        for done in range(0, steps, self._steps_a_pass):
+            stages = min(self._steps_a_pass, steps - done)
+            now, out, quiet = self._now, self._spare, self._quiet
             if out is None:
                 out = np.empty_like(now)
                 if quiet:
@@ -56,11 +52,11 @@ class CpuEngine:
             if tiles is None:
                 tiles, self._quiet = self._tiles, None
             spread(partial(advance_tile, now, out, stages, *self._rule), tiles, self._threads)
-            self._now, self._spare = out, None if self._is_given_away else now
-            self._is_given_away = False
+            self._now, self._spare = out, None if self._is_in_snapshot else now
+            self._is_in_snapshot = False
 
     def chemicals(self) -> Floats:
-        self._is_given_away = True
+        self._is_in_snapshot = True
         return self._now
 
     def sample(self) -> Floats:
@@ -81,7 +77,8 @@ class _Quiet:
     def __init__(self, background: Floats, edges: list[Indices]) -> None:
         self.background, (self.rows, self.columns) = background, edges
         self.busy = np.ones((len(self.rows) - 1, len(self.columns) - 1), bool)
-        self.held = np.full((2, *self.busy.shape, 2), np.nan, np.float32)  # By buffer and block.
+        # The u and v that each block of each buffer was last filled with, or NaN.
+        self.held = np.full((2, *self.busy.shape, 2), np.nan, np.float32)
 
     @classmethod
     def found_in(cls, now: Floats) -> "_Quiet | None":
@@ -99,7 +96,7 @@ class _Quiet:
         self.held[0] = np.nan
 
     def busy_tiles(self, now: Floats, out: Floats, rule: Folded, stages: int) -> list[Tile] | None:
-        """Settle the quiet blocks of `out`, and return the rest. None once few are quiet."""
+        """Fill the quiet blocks of `out`, and return the tiles to step, or None if most are."""
         _find_busy(now, self.rows, self.columns, self.background.ravel(), self.busy)
         # Rolling also joins edges that reflect, which only errs on the safe side.
         for axis in (0, 1):
@@ -115,8 +112,8 @@ class _Quiet:
         for first in range(0, len(self.busy), 4):
             band = self.busy[first : first + 4]
             used, at = first + np.flatnonzero(band.any(axis=1)), 0
-            for busy, run in groupby(band.max(axis=0).tolist()):
-                stop = at + len(list(run))
+            for busy, alike in groupby(band.max(axis=0).tolist()):
+                stop = at + len(list(alike))
                 if busy:
                     rows = int(self.rows[used[0]]), int(self.rows[used[-1] + 1])
                     tiles += [
@@ -131,7 +128,7 @@ class _Quiet:
 def _find_busy(
     now: Floats, rows: Any, columns: Any, background: Floats, busy: NDArray[np.bool_]
 ) -> None:
-    """Look again at the blocks that were busy."""
+    """Clear `busy` for each block whose cells all have the background value."""
     for down in range(len(busy)):
         for across in range(busy.shape[1]):
             differs, y = False, rows[down]

@@ -16,7 +16,7 @@ from mottle.systems.reaction.rule import Folded
 _ACROSS, _DOWN, _OWNED = 64, 8, 8
 _ROWS = _DOWN * _OWNED
 _TILE = _ROWS + 2, _ACROSS + 2
-_DEPTH = 6
+_STEPS_A_PASS = 6
 
 if config.ENABLE_CUDASIM:  # The simulator runs plain Python, which has no float32 fma.
 
@@ -25,7 +25,8 @@ if config.ENABLE_CUDASIM:  # The simulator runs plain Python, which has no float
         total = product + float(c)
         rest = total - product
         error = (product - (total - rest)) + (float(c) - rest)
-        if error and not np.float64(total).view(np.int64) & 1:  # Round to odd, so only once.
+        # Rounding to an odd double first makes the two roundings equal to one.
+        if error and not np.float64(total).view(np.int64) & 1:
             total = np.nextafter(total, np.inf * error)
         return np.float32(total)
 
@@ -44,7 +45,7 @@ else:
 
 
 @cuda.jit(device=True)
-def _fold(index: int, length: int, wrap: bool) -> int:
+def _index_in_grid(index: int, length: int, wrap: bool) -> int:
     if wrap:
         return index % length
     index %= 2 * length
@@ -66,7 +67,7 @@ def _neighbours(cells: Any, y: int, x: int, above: Any, below: Any, nine_point: 
 def kernel_for(
     wrap: bool, nine_point: bool, clip: bool, keep_u: int, keep_v: int, inside: int, tilt: int
 ) -> Any:
-    """The kernel of one form. The last four are planes' numbers, or -1 for none."""
+    """The kernel for these options. The last four are indices of `planes`, or -1 for none."""
 
     def advance(now: Any, out: Any, planes: Any, weights: Any, dt: Any, steps: int) -> None:
         # A rim of zeros lets the outermost cells, which nothing uses, be stepped like the rest.
@@ -78,11 +79,11 @@ def kernel_for(
         x, first = cuda.threadIdx.x + 1, cuda.threadIdx.y * _OWNED + 1
         across = cuda.blockIdx.x * (_ACROSS - 2 * steps) - steps + x - 1
         top = cuda.blockIdx.y * (_ROWS - 2 * steps) - steps + first - 1
-        column = _fold(across, width, wrap)
+        column = _index_in_grid(across, width, wrap)
         same_u, same_v, same_supply, floor = weights[0], weights[1], weights[2], weights[3]
         spread_u, spread_v = weights[4], weights[5]
         for at in range(_OWNED):
-            rows[at] = _fold(top + at, height, wrap)
+            rows[at] = _index_in_grid(top + at, height, wrap)
             u[at], v[at] = now[0, rows[at], column], now[1, rows[at], column]
         if cuda.threadIdx.y == 0:
             for side in (0, _ROWS + 1):  # The tile is square.
@@ -103,7 +104,7 @@ def kernel_for(
                 if tilt >= 0:
                     slant = planes[tilt + 1, row, column]
                     if not wrap and ((top + at) // height + across // width) & 1:
-                        slant = -slant  # In a mirror, it leans the other way.
+                        slant = -slant  # Reflection reverses the diagonal term.
                     straight = (vs[y, x - 1] + vs[y, x + 1]) - (above_v + below_v)
                     leaning = (vs[y - 1, x + 1] + vs[y + 1, x - 1]) - (
                         vs[y - 1, x - 1] + vs[y + 1, x + 1]
@@ -148,8 +149,8 @@ class GpuEngine:
 
     def advance(self, steps: int) -> None:
         _, height, width = self.now.shape
-        for done in range(0, steps, _DEPTH):
-            depth = min(_DEPTH, steps - done)
+        for done in range(0, steps, _STEPS_A_PASS):
+            depth = min(_STEPS_A_PASS, steps - done)
             blocks = -(-width // (_ACROSS - 2 * depth)), -(-height // (_ROWS - 2 * depth))
             self.kernel[blocks, (_ACROSS, _DOWN)](self.now, self.spare, *self.constants, depth)
             self.now, self.spare = self.spare, self.now

@@ -29,9 +29,9 @@ from mottle.systems.reaction.stepper import GrayScottStepper, require_bounded
 
 _UNIFORM = 0.005
 """A state whose v spans less than this shows no pattern."""
-_GLANCE, _MOVING = 100, 0.25
+_MOTION_TIME, _MOTION_SHARE = 100, 0.25
 """A pattern still moves if in this time it changes by this share of its contrast."""
-_PORTRAIT = 1400
+_HALFTONE_SIDE = 1400  # Large, since it takes many stripes to draw a face.
 _MOST_DIFFUSION = 100
 
 
@@ -127,16 +127,16 @@ class GrayScott(System):
         if "guide" not in asked.inputs:
             return asked
         sizing = {name: asked.inputs[name] for name in ("start", "guide")}
-        # A face needs many stripes.
-        asked = asked.with_defaults(size=natural_size(sizing, asked.options.zoom or 1, _PORTRAIT))
-        # The pattern draws the photo's dark parts, so v must come out darker than its absence.
+        size = natural_size(sizing, asked.options.zoom or 1, _HALFTONE_SIDE)
+        asked = asked.with_defaults(size=size)
+        # The pattern draws the photo's dark parts, so the palette must make high v the darker.
         paper, ink = map(sum, ends(palette := asked.options.palette))
         if ink > paper if self.show == "v" else ink < paper:
             palette = palette[:-2] if palette.lower().endswith("_r") else f"{palette}_r"
         return asked.with_options(palette=palette)
 
     def _usual_start(self) -> str:
-        """The start decides whether anything lives, so this is the nearest preset's."""
+        """The nearest preset's start, since with an unsuitable one the pattern dies."""
         return str(presets_of(GrayScott)[self.nearest_preset(clip=self.clip)].values["start"])
 
     def forecast(self, domain: Domain, steps: int) -> Forecast:
@@ -158,12 +158,12 @@ class GrayScott(System):
         if self.dt is not None:
             return self
         start = domain.inputs.get("start")
-        hottest = (0.0, 0.4)  # The middle of a spot.
+        extreme_uv = (0.0, 0.4)  # dt must be stable at this (u, v) too: the middle of a spot.
         if start == "sprinkle" and not self.clip:
-            hottest = (0.0, 0.8)  # What a clump of seeds keeps up for several steps.
+            extreme_uv = (0.0, 0.8)  # A clump of seeds stays this high for several steps.
         elif isinstance(start, dict) and "v" in start:
-            burnt = float(np.abs(start["v"] * (1 + start["u"] * start["v"].clip(0, 1))).max())
-            hottest = (0.0, max(0.4, burnt if burnt > 0.7 else 0))
+            peak_v = float(np.abs(start["v"] * (1 + start["u"] * start["v"].clip(0, 1))).max())
+            extreme_uv = (0.0, max(0.4, peak_v if peak_v > 0.7 else 0))
         # A guide pushes feed and kill both ways, and steering speeds v up along one direction.
         sides = (-0.5, 0.5) if "guide" in domain.inputs else (0,)
         extremes = (
@@ -174,7 +174,7 @@ class GrayScott(System):
             )
             for side in sides
         )
-        dt = _round_down(min(1, 0.95 * min(one.stability_limit(hottest) for one in extremes)), 1)
+        dt = _round_down(min(1, 0.95 * min(one.stability_limit(extreme_uv) for one in extremes)), 1)
         return self.changed(dt=max(dt, 1e-4))
 
     def start(self, domain: Domain) -> State:
@@ -212,18 +212,8 @@ class GrayScott(System):
             )
         tilt = np.float32(self.anisotropy) * state["directions"] if "directions" in state else None
         du, dv = self._diffusion
-        return Rule(
-            feed,
-            kill,
-            du,
-            dv,
-            self.dt,
-            self.stencil == 9,
-            self.edges == "wrap",
-            self.clip,
-            state.get("inside"),
-            tilt,
-        )
+        nine_point, wrap, inside = self.stencil == 9, self.edges == "wrap", state.get("inside")
+        return Rule(feed, kill, du, dv, self.dt, nine_point, wrap, self.clip, inside, tilt)
 
     def stepper(self, state: State, machine: Machine) -> GrayScottStepper:
         system = self.fitted(Domain(state["v"].shape, seed=0))
@@ -247,7 +237,7 @@ class GrayScott(System):
 
     def trial_field(self, domain: Domain, steps: int | None) -> Floats:
         named = only(domain.inputs, ("start", "orient"))
-        if named.get("start", "square") == "square":  # That, or a picture, may leave it empty.
+        if named.get("start", "square") == "square":  # It may leave most of the sample empty.
             named["start"] = self._usual_start()
         domain = replace(domain, inputs=named)
         system = self.changed(edges="wrap").fitted(domain)
@@ -281,9 +271,9 @@ class GrayScott(System):
         assert self.dt is not None
         system = self if before.shape == state["v"].shape else self.changed(edges="reflect")
         later = take_steps(
-            system.stepper(sample, Machine(threads=1)), min(round(_GLANCE / self.dt), 2000)
+            system.stepper(sample, Machine(threads=1)), min(round(_MOTION_TIME / self.dt), 2000)
         )
-        moving = (later["v"] - before).std() > _MOVING * before.std() > 0
+        moving = (later["v"] - before).std() > _MOTION_SHARE * before.std() > 0
         return measure(
             before,
             inside=sample.get("inside"),
@@ -292,7 +282,7 @@ class GrayScott(System):
         )
 
     def nearest_preset(self, clip: bool | None = None) -> str:
-        """The preset whose feed and kill are closest. Kill has the narrower living range."""
+        """The preset with the closest feed and kill. Kill counts double, as it matters more."""
         distances = {
             name: hypot(p.values["feed"] - self.feed, 2 * (p.values["kill"] - self.kill))
             for name, p in presets_of(GrayScott).items()

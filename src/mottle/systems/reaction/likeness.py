@@ -13,7 +13,7 @@ from mottle.core.measures import Measures, measure
 
 TRAITS = ("covered", "euler", "skew", "alignment", "edge", "regularity", "evenness")
 _TOLERANCES = np.array([0.05, 0.13, 0.25, 0.1, 0.15, 0.12, 0.15])
-_ODD = np.array([-1, -1, -1, 1, 1, 1, 1])
+_SIGN_WHEN_INVERTED = np.array([-1, -1, -1, 1, 1, 1, 1])
 _PIXELS_A_WAVE, _MOST_WAVES = 14, 40
 
 
@@ -73,7 +73,7 @@ def likeness(grey: Floats) -> Likeness:
 
 def unlikeness(table: Doubles, traits: Doubles) -> Doubles:
     """How far each row of traits is from these: as they are, and with light and dark swapped."""
-    gaps = (np.array([traits, traits * _ODD]) - table[..., None, :]) / _TOLERANCES
+    gaps = (np.array([traits, traits * _SIGN_WHEN_INVERTED]) - table[..., None, :]) / _TOLERANCES
     return np.asarray(np.sqrt((gaps**2).mean(axis=-1)))
 
 
@@ -83,7 +83,7 @@ def _spectrum(grey: Floats) -> tuple[Any, Any]:
 
 
 def _rough_wavelength(grey: Floats) -> float:
-    """The scale that holds the most contrast for its octave. Lighting is slower than any."""
+    """The wavelength with the most contrast in its octave, leaving out the longest as lighting."""
     frequency, power = _spectrum(grey)
     edges = np.geomspace(3 / min(grey.shape), 0.3, 80)
     bands = ndimage.gaussian_filter1d(

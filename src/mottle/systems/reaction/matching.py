@@ -32,8 +32,8 @@ TRIAL_SIDE = 224
 _FROM_TABLE, _ROUNDS = 8, 2
 _NUDGES = ((0, 0.0004), (0, -0.0004), (0.002, 0), (-0.002, 0))
 _LEAST_SIDE, _WORKING_SIDE = 48, 1600
-_RESEMBLES = 1.15
-_STOPS = 12
+_GAP_AT_HALF_FIT = 1.15
+_PALETTE_COLOURS = 12
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,9 @@ class Match:
     @property
     def note(self) -> str:
         """A warning if the fit is poor."""
-        return (
-            ""
-            if self.fit >= 0.5
-            else "Nothing in the Gray-Scott model resembles this picture. This is only the nearest."
-        )
+        if self.fit >= 0.5:
+            return ""
+        return "Nothing in the Gray-Scott model resembles this picture. This is only the nearest."
 
     def summary(self) -> dict[str, Any]:
         """The figures that `--json` prints."""
@@ -103,11 +101,11 @@ def find_match(
     )
     target = likeness(_strongest_contrast(small))
     settings, traits = _table()
-    if target.angle is not None:  # Steering lines up whatever grows, so look past alignment.
+    if target.angle is not None:  # `orient` aligns any pattern, so ignore the table's alignment.
         settings = [values | {"orient": str(target.angle)} for values in settings]
         traits = np.where(np.array(TRAITS) == "alignment", target.traits, traits)
-    order = np.argsort(unlikeness(traits, target.traits).min(axis=1), kind="stable")
-    queue, tried = [settings[at] for at in order[:_FROM_TABLE]], []
+    nearest = np.argsort(unlikeness(traits, target.traits).min(axis=1), kind="stable")
+    queue, tried = [settings[at] for at in nearest[:_FROM_TABLE]], []
     for done in range(_ROUNDS + 1):
         if progress:
             progress(done, _ROUNDS + 1)
@@ -130,13 +128,13 @@ def find_match(
         "look": found.measures.look,
         "runs": len(tried),
     }
-    # Grain of a few pixels, a few large shapes and a grid all fool the traits.
+    # Lower the fit for fine grain, a few large shapes or a square grid, which the traits misjudge.
     plausible = (
         target.wavelength / 3 - 1,
         min(small.size) / target.wavelength / 2 - 1.5,
         1.6 - 2 * target.squareness,
     )
-    fit = round(float(0.5 ** ((gap / _RESEMBLES) ** 2) * np.clip(plausible, 0, 1).prod()), 3)
+    fit = round(float(0.5 ** ((gap / _GAP_AT_HALF_FIT) ** 2) * np.clip(plausible, 0, 1).prod()), 3)
     return Match(plan(Request(GrayScott, values)).recipe, fit, figures, picture)
 
 
@@ -170,7 +168,9 @@ def _colours(picture: Image.Image, target: Likeness, field: Floats, swapped: boo
     ranked = (colour * (light.mean() / light)[..., None]).reshape(-1, 3)[
         np.argsort(target.flat, axis=None)
     ]
-    ranks = np.searchsorted(np.sort(field, axis=None), np.linspace(0, 1, _STOPS)) / field.size
+    ranks = (
+        np.searchsorted(np.sort(field, axis=None), np.linspace(0, 1, _PALETTE_COLOURS)) / field.size
+    )
     width = max(1, len(ranked) // 100)
     starts = (
         ((1 - ranks if swapped else ranks) * len(ranked) - width / 2)

@@ -26,32 +26,33 @@ class Rule(NamedTuple):
     wrap: bool = True
     clip: bool = False
     inside: NDArray[np.bool_] | None = None
-    """Other cells are held at v = 0. Holding u too would draw a hot, jagged rim."""
+    """Other cells are held at v = 0. Holding u too would draw a bright, jagged rim."""
     tilt: Floats | None = None
     """a cos 2θ and a sin 2θ, for v to spread 1 + a times as fast along θ and 1 - a across."""
 
 
 class Folded(NamedTuple):
-    """A rule ready to run. Numba compiles a form for each pattern of Nones, without their work."""
+    """A rule as a kernel's arguments. Numba compiles away the work for each one that is None."""
 
     weights: Floats
     """keep_u, keep_v, supply, floor, spread_u and spread_v."""
     planes: Floats
-    """The numbers that vary from cell to cell. The last four fields say which plane is which."""
+    """The numbers that vary from cell to cell. The last four values are indices into it."""
     wrap: bool
     dt: np.float32 | None
     corner: np.float32 | None
+    """The weight of the diagonal neighbours, in the nine-point stencil."""
     ceiling: np.float32 | None
     keep_u: int | None
-    """Followed by supply."""
+    """The next plane is supply."""
     keep_v: int | None
     inside: int | None
     tilt: int | None
-    """Two planes."""
+    """The first of two planes."""
 
 
 def fold(rule: Rule) -> Folded:
-    """Work out the weights."""
+    """Fold dt and the parameters into the coefficients of the update."""
     share, total = (2 / 3, 5) if rule.nine_point else (1, 4)
     spread_u, spread_v = (float(np.float32(rule.dt * d * share)) for d in (rule.du, rule.dv))
     keep_u = np.float64(np.float32(1 - total * spread_u - rule.dt * rule.feed))

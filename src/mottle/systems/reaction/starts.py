@@ -33,23 +33,23 @@ def _sprinkle(_u: Floats, v: Floats, seed: int, _scale: float) -> None:
 
 def _blobs(u: Floats, v: Floats, seed: int, scale: float) -> None:
     """Random patches over about a quarter of the grid."""
-    _fill(u, v, noise.smooth(seed, 0, _shape(u), 8 * scale) > 0.7, 0.5, 0.25)
+    _fill(u, v, noise.smooth(seed, 0, u.shape, 8 * scale) > 0.7, 0.5, 0.25)
 
 
 def _dots(u: Floats, v: Floats, seed: int, scale: float) -> None:
     """Small, strong discs that never touch, for patterns that do not spread by themselves."""
-    _fill(u, v, noise.discs(seed, 0, _shape(u), 21 * scale, 4.5 * scale), 0.4, 0.35)
+    _fill(u, v, noise.discs(seed, 0, u.shape, 21 * scale, 4.5 * scale), 0.4, 0.35)
 
 
 def _foam(u: Floats, v: Floats, seed: int, scale: float) -> None:
     """A full grid with round holes, which swell into bubbles."""
-    _fill(u, v, ~noise.discs(seed, 0, _shape(u), 34 * scale, 9 * scale), 0.4, 0.35)
+    _fill(u, v, ~noise.discs(seed, 0, u.shape, 34 * scale, 9 * scale), 0.4, 0.35)
 
 
 def _fronts(u: Floats, v: Floats, seed: int, scale: float) -> None:
-    """Broken wave fronts with spent ground behind, whose ends curl into lasting spirals."""
-    kept = noise.smooth(seed, 1, _shape(u), 32 * scale) > 0.4
-    height = noise.smooth(seed, 0, _shape(u), 32 * scale)
+    """Broken wave fronts with u used up behind them, whose ends curl into lasting spirals."""
+    kept = noise.smooth(seed, 1, u.shape, 32 * scale) > 0.4
+    height = noise.smooth(seed, 0, u.shape, 32 * scale)
     _fill(u, v, kept & (height > 0.25) & (height <= 0.5), 0.2, 0)
     _fill(u, v, kept & (height > 0.5) & (height < 0.59), 0.5, 0.25)
 
@@ -57,10 +57,6 @@ def _fronts(u: Floats, v: Floats, seed: int, scale: float) -> None:
 def _fill(u: Floats, v: Floats, cells: NDArray[np.bool_], new_u: float, new_v: float) -> None:
     np.copyto(u, new_u, where=cells)
     np.copyto(v, new_v, where=cells)
-
-
-def _shape(array: Floats) -> tuple[int, int]:
-    return array.shape[0], array.shape[1]
 
 
 STARTS: dict[str, Callable[[Floats, Floats, int, float], None]] = {

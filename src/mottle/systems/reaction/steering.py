@@ -12,7 +12,7 @@ _DETAIL, _NEIGHBOURHOOD = 3, 24
 
 
 def directions(domain: Domain) -> Floats | None:
-    """cos 2θ and sin 2θ for each cell, with θ anticlockwise from level. Weaker where unsure."""
+    """cos 2θ and sin 2θ for each cell, θ anticlockwise from the x axis. Near 0 far from edges."""
     orient, ink = domain.inputs.get("orient"), domain.ink("orient")
     if isinstance(orient, str):
         twice = radians(2 * float(orient))

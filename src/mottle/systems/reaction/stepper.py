@@ -23,7 +23,7 @@ class Engine(Protocol):
         """u and v stacked, in an array that the engine will not write to again."""
 
     def sample(self) -> Floats:
-        """Some rows of v, if that costs little. A blow-up spreads, so a sample soon sees it."""
+        """Some rows of v, if they are cheap to read. A blow-up soon spreads to them."""
 
 
 def engine_for(chemicals: Floats, rule: Folded, machine: Machine) -> Engine:

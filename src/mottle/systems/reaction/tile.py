@@ -18,7 +18,7 @@ from mottle.compute.jit import helper, inline, kernel
 from mottle.compute.vectors import LANES, fma, load, negate, prefetch, splat, store, where_less
 
 _PLANE_RING = 32  # More rows than the deepest pipeline spans.
-_ADDENDS = 8 * LANES
+_ADDEND_FLOATS = 8 * LANES
 
 
 @kernel
@@ -43,19 +43,19 @@ def advance_tile(
     _, height, width = now.shape
     columns = np.empty((right - left + 2 * stages + LANES - 1) // LANES * LANES, np.intp)
     for x in range(columns.size):
-        columns[x] = _fold(left - stages + x, width, wrap)
+        columns[x] = _index_in_grid(left - stages + x, width, wrap)
 
     pitch = (columns.size + LANES + 15) // 16 * 16 | 16  # An odd number of cache lines.
     pair = 4 * pitch  # Two rows of u, then two of v.
-    planes_at, plane_rows = _ADDENDS + (stages + 1) * pair, len(planes) * pitch
+    planes_at, plane_rows = _ADDEND_FLOATS + (stages + 1) * pair, len(planes) * pitch
     memory = np.zeros(planes_at + _PLANE_RING * plane_rows, np.float32)
-    for at in range(_ADDENDS):
+    for at in range(_ADDEND_FLOATS):
         memory[at] = weights[at // LANES % 4]
 
     for y in range(0, bottom - top + 2 * stages, 2):
-        newer = _ADDENDS + y // 2 % (stages + 1) * pair
+        newer = _ADDEND_FLOATS + y // 2 % (stages + 1) * pair
         for row in range(2):
-            source = _fold(top - stages + y + row, height, wrap)
+            source = _index_in_grid(top - stages + y + row, height, wrap)
             _read_row(now, source * width, columns, memory, newer + row * pitch)
             _read_row(now, (height + source) * width, columns, memory, newer + (2 + row) * pitch)
             at = planes_at + (y + row) % _PLANE_RING * plane_rows
@@ -70,7 +70,7 @@ def advance_tile(
                 )
         finished = top + y - 2 * stages
         for stage in range(1, min(stages, y // 2) + 1):
-            older = (planes_at if newer == _ADDENDS else newer) - pair
+            older = (planes_at if newer == _ADDEND_FLOATS else newer) - pair
             count = right - left + 2 * (stages - stage)
             first = planes_at + (y - stage) % _PLANE_RING * plane_rows + stage
             second = planes_at + (y - stage + 1) % _PLANE_RING * plane_rows + stage
@@ -93,7 +93,7 @@ def advance_tile(
 
 
 @helper
-def _fold(index: int, length: int, wrap: bool) -> int:
+def _index_in_grid(index: int, length: int, wrap: bool) -> int:
     """The cell of the grid that stands at an index beyond its edge."""
     if 0 <= index < length:
         return index
@@ -107,7 +107,7 @@ def _fold(index: int, length: int, wrap: bool) -> int:
 def _mirror_slant(
     memory: Floats, at: int, first: int, count: int, width: int, flipped: int
 ) -> None:
-    """In a mirror, a slant leans the other way."""
+    """Negate the diagonal part of the tilt in halo cells that are reflected once."""
     for x in range(count):
         if flipped != (0 if 0 <= first + x < width else (first + x) // width & 1):
             memory[at + x] = -memory[at + x]
@@ -147,18 +147,9 @@ def _step_two_rows(
         u1, sum_u1, u2, sum_u2 = _gather(memory, u_at, newer + x, pitch, corner)
         v1, sum_v1, v2, sum_v2 = _gather(memory, v_at, v_below, pitch, corner)
         if tilt is not None:
-            sum_v1 = _tilted(
-                memory, sum_v1, v_at, v_at + pitch, v_below, first + x + tilt * pitch, pitch
-            )
-            sum_v2 = _tilted(
-                memory,
-                sum_v2,
-                v_at + pitch,
-                v_below,
-                v_below + pitch,
-                second + x + tilt * pitch,
-                pitch,
-            )
+            tilt1, tilt2 = first + x + tilt * pitch, second + x + tilt * pitch
+            sum_v1 = _tilted(memory, sum_v1, v_at, v_at + pitch, v_below, tilt1, pitch)
+            sum_v2 = _tilted(memory, sum_v2, v_at + pitch, v_below, v_below + pitch, tilt2, pitch)
         addends1 = _addends(memory, 0, first + x, pitch, keep_u, keep_v)
         addends2 = _addends(memory, 4 * LANES, second + x, pitch, keep_u, keep_v)
         u1, v1 = _react(u1, v1, sum_u1, sum_v1, addends1, rates, dt, ceiling)
@@ -193,10 +184,10 @@ def _beside(memory: Floats, left: int) -> Any:
 
 @inline
 def _tilted(
-    memory: Floats, total: Any, above: int, level: int, below: int, at: int, pitch: int
+    memory: Floats, total: Any, above: int, middle: int, below: int, at: int, pitch: int
 ) -> Any:
     """Add the anisotropic part of the Laplacian."""
-    straight = _beside(memory, level) + negate(load(memory, above + 1) + load(memory, below + 1))
+    straight = _beside(memory, middle) + negate(load(memory, above + 1) + load(memory, below + 1))
     rising = load(memory, above + 2) + load(memory, below)
     falling = load(memory, above) + load(memory, below + 2)
     return fma(
