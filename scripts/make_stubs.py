@@ -72,7 +72,7 @@ class Keyword:
 
 TEXT = Keyword("text", ["str"], "Lettering to use as the mask.")
 ENTRY = Keyword("entry", ["str"], "Which pattern to take from a file that holds several.")
-PRESET = Keyword("preset", ["str"], "A named look from `mottle presets`.")
+PRESET = Keyword("preset", ["str"], "A name from `mottle presets`.")
 PROGRESS = Keyword("progress", ["Progress", "None"], "Told the steps done, and the total or None.")
 
 

@@ -110,7 +110,7 @@ def grow(
         steps: Run exactly this many steps.
         seed: Fixes every random choice. Without it, a fresh one is recorded.
         palette: A name from `mottle palettes`, or colours separated by commas.
-        preset: A named look from `mottle presets`.
+        preset: A name from `mottle presets`.
         text: Lettering to use as the mask.
         entry: Which pattern to take from a file that holds several.
         font: A .ttf, .otf or .ttc file for lettering and titles.

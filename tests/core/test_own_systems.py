@@ -152,3 +152,51 @@ def test_a_parameter_may_not_hide_a_shared_option():
 
     with pytest.raises(InputError, match="seed is an option of every system"):
         grow(Seeded(), size=4)
+
+
+def test_a_mask_holds_for_a_system_with_its_own_stepper():
+    class Filler:
+        def __init__(self, state):
+            self.state = state
+
+        def advance(self, steps):
+            self.state = self.state | {"ink": self.state["ink"] + 0.125 * steps}
+            return steps
+
+        def snapshot(self):
+            return self.state
+
+    system = variant(stepper=lambda _, state, machine: Filler(state))
+    ink = grow(system, size=20, mask="disc", steps=2).state["ink"]
+    assert (ink[0, 0], ink[10, 10]) == (0, 0.75)
+
+
+def test_a_mixins_advance_is_used():
+    class Half:
+        def advance(self, state, steps, machine):
+            state["v"] = np.full_like(state["v"], 0.5)
+
+    class Mixed(Half, GrayScott):
+        pass
+
+    with pytest.warns(mottle.MottleWarning, match="died"):
+        assert (grow(Mixed(), size=8, steps=1).array == 0.5).all()
+
+
+def test_a_subclass_with_its_own_advance_still_comes_to_rest():
+    class Wrapped(mottle.Amari):
+        def advance(self, state, steps, machine):
+            super().advance(state, steps, machine)
+
+    own, plain = (grow(one, size=48, seed=1) for one in (Wrapped(), mottle.Amari()))
+    assert own.status == "settled"
+    assert np.array_equal(own.array, plain.array)
+
+
+def test_presets_beside_a_script_reach_a_sweeps_workers():
+    Path("pile.py").write_text(SANDPILE.read_text())
+    Path("pile.toml").write_text('[small]\nabout = "Few grains."\ngrains = 50\nsize = 12')
+    line = "pile.py sweep sandpile --preset small --vary steps=1,2,3,4 --threads 2 -o out"
+    subprocess.run([sys.executable, *line.split()], check=True)
+    rows = csv.DictReader(Path("out/results.csv").read_text().splitlines())
+    assert [row["status"] for row in rows] == ["done"] * 4

@@ -253,6 +253,9 @@ def test_set_chooses_the_time_step_again_unless_it_was_given():
     sim = coral()
     sim.set(du=0.3)
     assert sim.system.dt == grow(sim.system.changed(dt=None), size=48, steps=0).system.dt < 1
+    sim.step(9)
+    regrown = grow(sim.recipe, du=0.6)
+    assert (regrown.recipe.events, regrown.system.dt) == ((), 0.3)
     sim.set(dt=0.25)
     sim.set(du=0.2)
     assert sim.system.dt == 0.25
@@ -261,3 +264,70 @@ def test_set_chooses_the_time_step_again_unless_it_was_given():
 def test_a_parameter_cannot_be_assigned():
     with pytest.raises(AttributeError, match="kill"):
         coral().kill = 0.05
+
+
+def test_run_rests_at_the_same_step_after_going_back():
+    sim = Simulation("amari", size=128, seed=1)
+    sim.run()
+    sim.paint((20, 20), radius=9, erase=True)
+    sim.run()
+    end = sim.steps, bits(sim)
+    sim.seek(0)
+    sim.run()
+    assert (sim.steps, bits(sim)) == end
+
+
+def test_paint_counts_from_the_top_left_of_a_life_board():
+    sim = Simulation("life", size=32, zoom=1, density=0)
+    sim.paint((5, 20), radius=0.5)
+    assert np.argwhere(sim.state["cells"]).tolist() == [[20, 5]]
+
+
+def test_loading_one_array_leaves_the_others():
+    sim = Simulation("amari", size=48, seed=1)
+    sim.step(5)
+    u = sim.state["u"]
+    sim.load(noise=0)
+    assert np.array_equal(sim.state["u"], u)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "change"),
+    [
+        ("gray-scott", {"guide": Image.linear_gradient("L"), "size": 48}, {"palette": "lagoon"}),
+        ("elementary", {"column": 50, "size": 48}, {"column": None}),
+        ("maze", {"size": 150}, {"solved": True, "palette": "ember"}),
+    ],
+)
+def test_what_is_set_regrows(name, options, change):
+    sim = Simulation(name, seed=1, **options)
+    sim.step(2)
+    before = sim.system, sim.recipe.palette
+    sim.set(**change)
+    assert (sim.system, sim.recipe.palette) != before or name == "gray-scott"
+    sim.pattern().save("a.toml")
+    regrown = grow("a.toml")
+    assert dict(regrown.system) == dict(sim.system)
+    assert regrown.image().tobytes() == sim.pattern().image().tobytes()
+
+
+def test_part_of_a_book_is_not_saved():
+    sim = Simulation("maze", size=150, count=2, seed=1, threads=1)
+    sim.step()
+    with pytest.raises(InputError, match="not built yet"):
+        sim.pattern().save("a.pdf")
+
+
+def test_loaded_arrays_of_another_size_are_refused_before_the_run():
+    sim = coral()
+    sim.step(9)
+    sim.load(v=0.1)
+    with pytest.raises(InputError, match=r"its shape is \(48, 48\)"):
+        Simulation(sim.recipe, size=64)
+
+
+def test_size_leaves_alone_the_files_that_it_is_not_for():
+    pattern = grow("gray-scott", preset="coral", size=(60, 40), steps=500, seed=1)
+    pattern.save("plain.stl", size=None)
+    pattern.save("a.png", "beside.stl", size=250)
+    assert Path("beside.stl").read_bytes() == Path("plain.stl").read_bytes()

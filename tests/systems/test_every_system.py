@@ -109,9 +109,7 @@ def test_a_stroke_acts_and_regrows(name, options):
     painted, plain = (Simulation(name, size=(260, 180), seed=3, **options) for _ in range(2))
     rows, columns = painted.recipe.domain.shape
     painted.paint([(0, rows / 2), (columns, rows / 2)], radius=5)
-    assert painted.pattern().image().tobytes() != plain.pattern().image().tobytes() or any(
-        not np.array_equal(painted.state[key], plain.state[key]) for key in plain.state
-    )
+    assert any(not np.array_equal(painted.state[key], plain.state[key]) for key in plain.state)
     painted.step(3)
     painted.pattern().save("a.png")
     same(grow("a.png"), painted.pattern())

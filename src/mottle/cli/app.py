@@ -76,7 +76,7 @@ def process() -> NoReturn:
         stopper.ended = True
     except BaseException:
         stopper.ended = True
-        if not stopper.status:  # After a signal, any error is only what a library made of it.
+        if not stopper.status:  # After a signal, any error is a side effect of it.
             raise
     stopper.release()
     if stopper.status:

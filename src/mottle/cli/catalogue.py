@@ -13,7 +13,7 @@ from mottle.render.palette import PALETTES, colours
 def presets(
     system: str | None = None, /, *, json: Annotated[bool, Parameter(negative=())] = False
 ) -> None:
-    """List the named looks.
+    """List the presets.
 
     Args:
         system: Only this system's.
@@ -24,10 +24,10 @@ def presets(
     if json:
         print(dumps(found, default=lambda preset: {"about": preset.about, **preset.values}))
         return
-    for name, looks in found.items():
+    for name, named in found.items():
         print(f"mottle {name} --preset")
-        for look, preset in looks.items():
-            print(f"  {look:20}{preset.about}")
+        for label, preset in named.items():
+            print(f"  {label:20}{preset.about}")
 
 
 def palettes() -> None:

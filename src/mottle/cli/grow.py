@@ -30,7 +30,7 @@ _LIST = cli.flag("list", "Name the file's entries.", cli.MAIN, bool, negative=()
 
 def command(kind: type[System]) -> Callable[..., None]:
     """`mottle SYSTEM`."""
-    about = f"A look from `mottle presets {kind.name}`."
+    about = f"A name from `mottle presets {kind.name}`."
     preset = [cli.flag("preset", about, cli.MAIN, metavar="NAME")] if presets_of(kind) else []
     source = "A preset's name, or a file to begin from." if preset else "A file to begin from."
     entries = [_ENTRY, _LIST] if issubclass(kind, HasEntries) else []
@@ -83,7 +83,7 @@ def _writing_flags(kinds: Iterable[type[System]]) -> list[cli.Flag]:
 
 def _grow_system(kind: type[System], source: str | None = None, /, **flags: Any) -> None:
     if not source or (presets_of(kind) and not Path(source).suffix):
-        for name in flags.keys() & {"list", "entry"}:
+        for name in flags.keys() & ({"list"} if "start" in flags else {"list", "entry"}):
             raise InputError(f"--{name} needs a file, as in `mottle {kind.name} FILE --{name}`.")
         if source and "preset" in flags:
             raise InputError(f"Two presets are given, {source} and {flags['preset']}. Pick one.")

@@ -73,10 +73,10 @@ class WritesFile(Protocol):
 
 @runtime_checkable
 class ChecksState(Protocol):
-    """A system whose arrays must meet more, or less, than having the right shapes and types."""
+    """A system that checks loaded arrays itself, in place of the check of shapes and types."""
 
     def checked(self, state: State, model: State) -> State:
-        """A state from a file or a user, made safe for the kernels. `model` is a sound one."""
+        """A state from a file or a user, made safe for the kernels. `model` is a valid one."""
 
 
 @runtime_checkable

@@ -1,6 +1,6 @@
 """Changes part-way through a run, which a recipe records with their steps."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from copy import deepcopy
 from typing import Any
 
@@ -24,6 +24,11 @@ class Event(Parameters):
     parameters: dict[str, Any] | None = parameter(None, "The values from then on.")
     stroke: Stroke | None = parameter(None, "What was painted.")
     arrays: dict[str, Any] | None = parameter(None, "The arrays that were loaded, by name.")
+
+    def as_table(self) -> dict[str, Any]:
+        """The event for a recipe. TOML has no None, so such parameters are listed as `unset`."""
+        unset = [name for name, value in (self.parameters or {}).items() if value is None]
+        return self.model_dump() | {"unset": unset or None}
 
     def system_after(self, system: System) -> System:
         """The system from this event on."""
@@ -70,14 +75,20 @@ def as_arrays(given: dict[str, Any], state: State) -> State:
     return arrays
 
 
-def events_from(tables: Any, overridden: Collection[str]) -> tuple[Event, ...]:
+def events_from(tables: Any, overridden: Collection[str], auto: Set[str]) -> tuple[Event, ...]:
     """A recipe's events in order, less their changes to parameters that the user has overridden."""
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InputError(f"events should be a list of tables; it is {brief(tables)}.")
     events = []
-    for event in (Event(**table) for table in tables):
-        changes = event.parameters or {}
-        kept = only(changes, changes.keys() - {*overridden}) or None
+    for table in tables:
+        event, unset = Event(**only(table, table.keys() - {"unset"})), table.get("unset") or []
+        if not isinstance(unset, list):
+            raise InputError(f"unset should be a list of parameters; it is {brief(unset)}.")
+        changes = (event.parameters or {}) | dict.fromkeys(map(str, unset))
+        names = changes.keys() - {*overridden}
+        # Values that Mottle chose to suit an overridden change go with it.
+        is_void = names != changes.keys() and names <= auto
+        kept = None if is_void else only(changes, names) or None
         arrays = {name: as_array(one) for name, one in packed_arrays(event.arrays or {}).items()}
         if kept or event.stroke or arrays:
             events.append(event.changed(parameters=kept, arrays=arrays or None))

@@ -31,7 +31,7 @@ class Panel:
         endless: Whether it is worth watching past its default steps.
         insight: Gives what the script shows, along with every scene.
         questions: Further things that the script may ask for, by name.
-        hosts: For a system that is only shown finished: whether another's tab should offer it.
+        hosts: For a system with no tab of its own: whether a given system's tab offers it.
     """
 
     title: str | None = None
@@ -83,7 +83,7 @@ class Family:
     """A system and all that goes with it. Its subclasses belong to the same family.
 
     Attributes:
-        presets: A TOML file with a table for each named look.
+        presets: A TOML file with a table for each preset.
         order: Its place in lists. The first is the one that the studio opens with.
         pattern: A subclass of Pattern for its results.
         atlas: A subclass of Atlas that draws its poster.

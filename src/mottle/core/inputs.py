@@ -168,8 +168,7 @@ def natural_size(inputs: Mapping[str, Value], zoom: float, side: int) -> tuple[i
 
 
 def require_within_budget(values: Values) -> None:
-    """A recipe's arrays may unpack to what its own grid could use, or to one byte for each of the
-    cells that any grid may have."""
+    """Refuse arrays that unpack to more than both MAX_CELLS bytes and 12 bytes a grid cell."""
     events = values.get("events")
     loaded = (
         (one.get("arrays") for one in events if isinstance(one, dict))

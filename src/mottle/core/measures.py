@@ -77,7 +77,8 @@ def measure(
         part.astype(np.int8)
         for part in (cells[:-1, :-1], cells[:-1, 1:], cells[1:, :-1], cells[1:, 1:])
     )
-    corners = a + b + c + d  # Outward corners less inward ones make four a piece.
+    # Each piece has four more convex corners than concave ones, and each hole four fewer.
+    corners = a + b + c + d
     euler = (np.count_nonzero(corners == 1) - np.count_nonzero(corners == 3)) / 4
 
     features = (cells if covered < 0.5 else ~cells) & inside

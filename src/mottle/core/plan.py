@@ -1,6 +1,6 @@
 """Turn a request into a job: a complete, valid recipe, and perhaps a state to go on from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from math import prod
 from pathlib import Path
@@ -58,14 +58,16 @@ def memory_for(system: System, domain: Domain) -> float:
     return bytes_needed(system.forecast(domain, 0).bytes_per_cell, prod(domain.shape), domain.size)
 
 
-def change_of(system: System, request: Request, recipe: Recipe, step: int) -> Event:
+def change_of(
+    system: System, request: Request, recipe: Recipe, step: int, unset: Iterable[str] = ()
+) -> Event:
     """The event that gives a running system the parameters among a request's flags."""
     fields, domain = request.kind.model_fields, recipe.domain
     # What Mottle chose, such as a stable time step, is chosen again unless it has since been set.
     reopened = dict.fromkeys(recipe.auto & fields.keys())
     chosen = system.changed(**reopened).fitted(domain) if reopened else system
     reopened = {name: None for name in reopened if getattr(chosen, name) == getattr(system, name)}
-    changes = only(with_implied(request.kind, request.flags), fields)
+    changes = dict.fromkeys(unset) | only(with_implied(request.kind, request.flags), fields)
     later = system.changed(**reopened | changes).fitted(domain) if changes else system
     too_late = {name: "once a run has begun" for name in fields if details(fields[name]).start_only}
     request.warn_of({**later.forecast(domain, step).idle, **too_late})
@@ -157,6 +159,10 @@ def _with_places_moved(system: System, request: Request, domain: Domain) -> Syst
 def _checked(recipe: Recipe) -> Recipe:
     """Raise now, and not after the run, if an event is invalid or the recipe too large."""
     _ = recipe.last_system
+    if loads := [event for event in recipe.events if event.arrays]:
+        start = first_state(recipe.system, recipe.domain)
+        for event in loads:
+            event.state_after(recipe.system, start)
     contents = (value.values() for value in recipe.inputs.values() if isinstance(value, dict))
     # Packing is slow, so try it only if base64's four bytes for three could pass the limit.
     if 1.4 * sum(array.nbytes for arrays in contents for array in arrays) > MAX_RECIPE_BYTES:

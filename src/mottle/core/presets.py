@@ -1,4 +1,4 @@
-"""Named looks, which are the tables of a family's TOML file."""
+"""Presets, which are the tables of a family's TOML file."""
 
 import tomllib
 from dataclasses import dataclass
@@ -37,4 +37,6 @@ def preset_named(kind: type[System], name: object) -> Preset:
 @cache
 def _read(path: Path) -> dict[str, Preset]:
     tables = tomllib.loads(path.read_text("utf-8"))
+    if not all(isinstance(table, dict) for table in tables.values()):
+        return {}  # A recipe that was saved under the script's name.
     return {name: Preset(table.pop("about", ""), table) for name, table in tables.items()}

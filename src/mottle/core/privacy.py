@@ -24,7 +24,7 @@ def for_sharing(value: Value, declared: Input) -> Value | Fingerprint:
     if declared.picture == "tone":
         return fingerprint(_only_array(value))
     ink = value[PICTURE]
-    # Lettering and version 1 recipes hold tones. Those count only if the ink is scaled again.
+    # Grey pixels at the edge matter only if the picture is scaled again, so keep them only then.
     kept = _with_tones_at_edges(ink) if declared.rescaled else silhouette(ink)
     if np.count_nonzero((kept > 0) & (kept < 255)) > _MOST_TONES * ink.size:
         return fingerprint(ink)

@@ -95,7 +95,7 @@ class Recipe:
         return values | {
             "auto": only(values, self.auto) or None,
             **self.inputs,
-            "events": [event.model_dump() for event in self.events] or None,
+            "events": [event.as_table() for event in self.events] or None,
         }
 
     @cached_property

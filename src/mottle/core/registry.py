@@ -30,8 +30,7 @@ def family_of(kind: type[System]) -> Family:
     for family in families():
         if issubclass(kind, family.system):
             return family
-    source = getattr(inspect.getmodule(kind), "__file__", None)
-    return Family(kind, Path(source).with_suffix(".toml") if source else None)
+    return Family(kind, kind.source_file and kind.source_file.with_suffix(".toml"))
 
 
 def all_systems() -> dict[str, type[System]]:

@@ -146,16 +146,17 @@ class Request:
             Options(**only(values, Options.model_fields)),
             Reading(**only(values, Reading.model_fields)),
             only(values, self.kind.inputs),
-            events_from(values.get("events", []), overridden=flags),
+            events_from(values.get("events", []), flags, auto),
             auto,
         )
 
     def read_inputs(self, given: Values, reading: Reading) -> dict[str, Value]:
         """The content of each input."""
         if missing := [name for name, one in given.items() if isinstance(one, Fingerprint)]:
+            flags = " ".join(f"{flag_for(name)} FILE" for name in missing)
             raise InputError(
                 f"{self.path or 'The recipe'} holds only a fingerprint of the picture that it grew "
-                f"from. Give that again, with {' '.join(f'--{name} FILE' for name in missing)}."
+                f"from. Give that again, with {flags}."
             )
         found = {}
         for name, declared in self.kind.inputs.items():
@@ -166,7 +167,7 @@ class Request:
         return found
 
     def warn_of(self, idle: Mapping[str, str]) -> None:
-        """Name each flag that is among the options with no effect, which come with the reason."""
+        """Warn of each given flag that has no effect. `idle` maps names to reasons."""
         for name in sorted(idle.keys() & self.flags.keys() - self.passive):
             flag = flag_for(name, self.kind.model_fields.get(name))
             warn(f"{flag} has no effect {idle[name]}.")
@@ -176,7 +177,7 @@ class Request:
         inputs = self.kind.inputs
         for name, value in values.items():
             if name == "font" or (name in inputs and names_a_file(value, inputs[name])):
-                way_out = f"A recipe cannot name a file; pass it with --{name}."
+                way_out = f"A recipe cannot name a file; pass it with {flag_for(name)}."
                 if name in inputs and not Path(value).suffix:
                     raise unknown(name, value, inputs[name].names, way_out)
                 raise InputError(f"{name} is {brief(value)}. {way_out}")

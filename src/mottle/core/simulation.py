@@ -14,11 +14,11 @@ from numpy.typing import ArrayLike, NDArray
 from mottle.base.errors import InputError, unknown, warn
 from mottle.base.limits import MAX_STEPS
 from mottle.base.parameters import Parameters, only, parameter
-from mottle.core.abilities import Settling
+from mottle.core.abilities import Paintable, Settling
 from mottle.core.checkpoints import Checkpoint, Checkpoints
 from mottle.core.events import Event, as_arrays
 from mottle.core.family import Progress
-from mottle.core.options import Options
+from mottle.core.options import Options, Reading, Setup
 from mottle.core.pattern import Pattern
 from mottle.core.plan import Job, change_of, plan
 from mottle.core.recipe import Recipe
@@ -26,7 +26,7 @@ from mottle.core.registry import family_of
 from mottle.core.request import Request
 from mottle.core.sources import Source, request_for
 from mottle.core.states import first_state
-from mottle.core.stepper import State, Stepper
+from mottle.core.stepper import MASK_KEY, State, Stepper
 from mottle.core.stroke import Stroke
 from mottle.core.system import Machine, System
 
@@ -87,7 +87,7 @@ class Simulation:
         self._chunk, self._unkept_seconds = _LEAST_CHUNK, 0.0
         self._rested_at: int | None = None
         self._steps, self._applied, self._system = 0, 0, recipe.system
-        # Either may be None. If both are, the state must be rebuilt.
+        # The state is held as arrays, in a stepper, or both. With neither, it is replayed.
         self._state: State | None = None
         self._stepper: Stepper | None = None
         if job.state is None:
@@ -117,6 +117,8 @@ class Simulation:
     def recipe(self) -> Recipe:
         """The recipe that leads to the present state."""
         planned = self._job.recipe
+        if "steps" in family_of(type(self._system)).without_options:  # It has no time to keep.
+            return replace(planned, system=self._system, events=())
         events = tuple(self._events[: self._applied])
         end = self._rested_at if self._job.until_rest else planned.steps
         is_as_planned = self._steps == end and len(events) == len(planned.events)
@@ -141,17 +143,30 @@ class Simulation:
         kind = type(self._system)
         for name in parameters.keys() - {*kind.model_fields, "palette"}:
             raise unknown("parameter", name, kind.model_fields)
-        palette = Options(palette=parameters.get("palette", self._job.recipe.palette)).palette
-        event = change_of(self._system, Request(kind, parameters), self._job.recipe, self._steps)
+        recipe = self._job.recipe
+        unset = [name for name in kind.model_fields if parameters.get(name, ...) is None]
+        event = change_of(self._system, Request(kind, parameters), recipe, self._steps, unset)
+        if parameters.get("palette", recipe.palette) != recipe.palette:
+            asked = Options(size=recipe.size, zoom=recipe.zoom, palette=parameters["palette"])
+            # The system may adjust it, as it will when the recipe is regrown.
+            suited = recipe.system.setup(Setup(asked, recipe.inputs, Reading(), ())).options
+            recipe = replace(recipe, palette=suited.palette)
         if event.parameters:
             self.record(event)
-        if palette != self._job.recipe.palette:
-            self._job = replace(self._job, recipe=replace(self._job.recipe, palette=palette))
+        self._job = replace(self._job, recipe=recipe)
 
     def paint(self, points: ArrayLike, radius: float = 4, erase: bool = False) -> None:
-        """Brush on one (x, y) point, or along a line of up to 256. Both are in cells."""
-        line = np.array(points, object, ndmin=2).tolist()
-        self.record(Event(step=self._steps, stroke=Stroke(points=line, radius=radius, erase=erase)))
+        """Brush on one (x, y) point, or along a line of up to 256.
+
+        They are cells from the grid's top left, or on an endless plane from the start's middle.
+        """
+        stroke = Stroke(
+            points=np.array(points, object, ndmin=2).tolist(), radius=radius, erase=erase
+        )
+        if isinstance(self._system, Paintable):
+            origin = self._system.view_of(self._snapshot()).origin
+            stroke = stroke.changed(points=np.add(stroke.points, origin).tolist())
+        self.record(Event(step=self._steps, stroke=stroke))
 
     def load(self, **arrays: ArrayLike) -> None:
         """Replace some of the state's arrays. The recipe keeps a copy of each."""
@@ -249,8 +264,8 @@ class Simulation:
         """Take up to so many steps, stopping at rest. Returns how many were taken."""
         before = self._steps
         if self._applied < len(self._events):  # It cannot be at rest with events still to come.
-            self._go_to(before + most)
-            return most
+            self._go_to(min(before + most, self._events[self._applied].step))
+            return self._steps - before
         if self._progress:
             self._progress(before, None)
         with self._stepping() as stepper:
@@ -264,7 +279,7 @@ class Simulation:
     @contextmanager
     def _stepping(self) -> Iterator[Stepper]:
         """Lend the stepper. If it is interrupted, it is dropped, and the state is rebuilt later."""
-        stepper = self._stepper or self._system.stepper(self._snapshot(), self._machine)
+        stepper = self._stepper or self._new_stepper()
         self._stepper = self._state = None
         before, began = self._steps, time.perf_counter()
         yield stepper
@@ -277,6 +292,12 @@ class Simulation:
         self._unkept_seconds += seconds
         if self._unkept_seconds > self._checkpoints.interval:
             self._keep()
+
+    def _new_stepper(self) -> Stepper:
+        state = self._snapshot()
+        if MASK_KEY in state:  # Only the default stepper applies a mask after each step.
+            return System.stepper(self._system, state, self._machine)
+        return self._system.stepper(state, self._machine)
 
     def _apply(self, event: Event) -> None:
         system = event.system_after(self._system)

@@ -29,6 +29,7 @@ class InPlaceStepper:
 
     def __init__(self, change: Callable[[State, int], object], state: State) -> None:
         self._change, self._state, self._is_shared = change, state, True
+        self._recent: list[State] = []
 
     def advance(self, steps: int) -> int:
         if self._is_shared:
@@ -39,6 +40,15 @@ class InPlaceStepper:
             self._state |= returned
         clear_outside_mask(self._state)
         return steps
+
+    def settle(self, steps: int) -> int | None:
+        """It is at rest once a step leads back to the last state, or to the one before."""
+        for taken in range(1, steps + 1):
+            self._recent = [*self._recent[-1:], self.snapshot()]
+            self.advance(1)
+            if any(same_state(self._state, one) for one in self._recent):
+                return taken
+        return None
 
     def snapshot(self) -> State:
         self._is_shared = True
@@ -60,3 +70,8 @@ def take_steps(stepper: Stepper, steps: int) -> State:
     while steps > 0:
         steps -= stepper.advance(steps)
     return stepper.snapshot()
+
+
+def same_state(one: State, other: State) -> bool:
+    """Whether two states hold equal arrays."""
+    return one.keys() == other.keys() and all(np.array_equal(one[k], other[k]) for k in one)

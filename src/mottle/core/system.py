@@ -2,10 +2,12 @@
 
 import dataclasses
 import re
+import sys
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import isfinite
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -84,6 +86,7 @@ class System(Parameters):
     look: ClassVar[Look] = "tones"
     inputs: ClassVar[Mapping[str, Input]] = {"mask": MASK}
     devices: ClassVar[tuple[str, ...]] = ("cpu",)
+    source_file: ClassVar[Path | None] = None
 
     @abstractmethod
     def start(self, domain: Domain, /) -> State:
@@ -130,11 +133,13 @@ class System(Parameters):
         own = vars(cls)
         if "name" not in own:  # With its parent's name, its recipes would regrow as the parent.
             cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).strip("_").lower()
-        _complete_pairs(cls, set(own))
+        if source := getattr(sys.modules.get(cls.__module__), "__file__", None):
+            cls.source_file = Path(source)  # Kept, since a worker process has another __main__.
+        _complete_pairs(cls)
         DEFINED.append(cls)
 
 
-def _complete_pairs(cls: Any, written: set[str]) -> None:
+def _complete_pairs(cls: Any) -> None:
     """Of `advance` and `stepper`, and of `field` and `view_of`, derive the one not written.
 
     Otherwise a subclass's `advance` would be passed over by the `stepper` that it inherits.
@@ -154,8 +159,12 @@ def _complete_pairs(cls: Any, written: set[str]) -> None:
         ("view_of", "field"): lambda self, state: view(self, state).field(),
         ("field", "view_of"): view_of_field,
     }
+    depth = {
+        name: next(at for at, base in enumerate(cls.__mro__) if name in vars(base))
+        for name, _ in derived
+    }
     for (one, other), method in derived.items():
-        if one in written and other not in written:
+        if depth[one] < depth[other]:
             method.__doc__ = getattr(System, other).__doc__
             setattr(cls, other, method)
 

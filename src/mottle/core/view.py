@@ -27,6 +27,7 @@ class View:
         tints: Gives each cell's place in the palette. The field is then the cell's opacity.
         overlays: Gives boxes of ink (left, top, right, bottom) for a picture of (width, height).
         extent: Gives the top, left, height and width, in cells, that some ranges put in view.
+        origin: Where a stroke finds the top-left cell of the state's arrays, as (x, y).
         level: Where the field turns from gap to material, unless the user says.
         wraps: Whether opposite edges meet, so that the picture tiles.
         pace: A film is at step t**pace at time t, so more than 1 lingers on the beginning.
@@ -40,6 +41,7 @@ class View:
     tints: Callable[[], Floats] | None = None
     overlays: Callable[[tuple[int, int]], list[Box]] = lambda _size: []
     extent: Callable[[Doubles], Box] | None = None
+    origin: tuple[int, int] = (0, 0)
     level: float = 0.5
     wraps: bool = False
     pace: float = 1

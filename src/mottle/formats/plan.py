@@ -2,9 +2,10 @@
 
 import io
 import os
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,7 @@ class ExportPlan:
     ) -> "ExportPlan":
         """Options that are `given` override those `stored` in a recipe."""
         sources = tuple(sources)
+        asked = [name for name, value in given.items() if value is not None]
         kept = {name: value for name, value in stored.items() if name not in _NEVER_STORED}
         options = ExportOptions(**kept | dict(given))
         paths = files.check(names, [*FORMATS, *forecast.own_formats], sources)
@@ -58,7 +60,7 @@ class ExportPlan:
             if chosen.extra:
                 require_extra(*chosen.extra)
         plan._require_free_names(options.frames or forecast.frames)
-        plan.warn_of({name: name for name in given}, ExportOptions.model_fields)
+        plan.warn_of({name: name for name in asked}, ExportOptions.model_fields)
         if stored.get("maps") and "maps" not in given:
             warn("A recipe cannot turn on --maps. Add that to write the maps too.")
         if "width" in given and forecast.pixel_mm:
@@ -110,10 +112,14 @@ class ExportPlan:
 
     def write(self, artwork: Artwork, instead: Mapping[Path, Artwork] = {}) -> dict[str, Any]:
         """Write every file or none. Returns their names, and what was measured on the way."""
-        output, count = self._output(artwork), 0
+        output_at, count = cache(partial(self._output, artwork)), 0
+        figures: list[dict[str, Any]] = []
         writers: dict[Path, files.Writer] = {}
         for path, chosen in self.formats.items():
-            own = self._output(instead[path]) if path in instead else output
+            is_resized = "size" in heeded(chosen, self.options, self.forecast)
+            size = self.forecast.size if is_resized else artwork.forecast.size
+            own = self._output(instead[path], size) if path in instead else output_at(size)
+            figures += [] if path in instead else [own.figures]
             if chosen is FRAMES:
                 count, images = own.artwork.frames(self.options.frames, 10**6)
                 writer = partial(pictures.frame, enumerate(images), self._recipe(own, path, chosen))
@@ -126,15 +132,16 @@ class ExportPlan:
         files.write(writers)
         for path in (path for path, chosen in self.formats.items() if chosen is FRAMES):
             self._remove_later_frames(path, [*writers, *self.sources])
-        return output.figures | {"outputs": list(map(str, writers))}
+        return dict(ChainMap(*figures)) | {"outputs": list(map(str, writers))}
 
-    def _output(self, artwork: Artwork) -> Output:
-        is_resized = self.forecast.size != artwork.forecast.size
-        return Output(artwork.resized(self.forecast.size) if is_resized else artwork, self.options)
+    def _output(self, artwork: Artwork, size: tuple[int, int]) -> Output:
+        return Output(
+            artwork if size == artwork.forecast.size else artwork.resized(size), self.options
+        )
 
     def _recipe(self, output: Output, path: Path, chosen: Format) -> str:
         """The recipe, and the options that this file depends on."""
-        if not self.options.recipe:
+        if not (self.options.recipe and ("recipe" in chosen.uses or chosen.private)):
             return ""
         text = output.artwork.recipe_text(whole=chosen.private or self.options.embed_inputs)
         kept = heeded(chosen, self.options, self.forecast) - _NEVER_STORED

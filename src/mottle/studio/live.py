@@ -19,7 +19,7 @@ from mottle.core.plan import Job, plan
 from mottle.core.registry import family_of
 from mottle.core.request import Request
 from mottle.core.simulation import Simulation
-from mottle.core.stepper import State
+from mottle.core.stepper import same_state
 from mottle.core.stroke import Stroke
 from mottle.core.system import Machine, System
 from mottle.core.view import Box, spanning
@@ -105,7 +105,7 @@ class LiveRun:
         differing = only(after, [name for name in after if after[name] != before[name]])
         if differing:
             event = Event(step=self.simulation.steps, parameters=differing)
-            if not _same(fresh._start, self._start) and not self._affects_next_step(event):
+            if not same_state(fresh._start, self._start) and not self._affects_next_step(event):
                 return fresh  # The parameter shapes only the start, so only a restart shows it.
             self.simulation.record(event)
             self._start, self.replay_to = fresh._start, 0
@@ -118,11 +118,13 @@ class LiveRun:
         with_event.record(event)
         without.step()
         with_event.step()
-        return not _same(without.pattern(copy=False).state, with_event.pattern(copy=False).state)
+        return not same_state(
+            without.pattern(copy=False).state, with_event.pattern(copy=False).state
+        )
 
     def paint(self, stroke: Stroke) -> None:
         """Brush on the running pattern."""
-        self.simulation.paint(stroke.points, stroke.radius, stroke.erase)
+        self.simulation.record(Event(step=self.simulation.steps, stroke=stroke))
         self.replay_to = 0
 
     def advance(self, steps: int) -> None:
@@ -151,7 +153,3 @@ class LiveRun:
             extent = 0, 0, field.shape[0], field.shape[1]
         planes = [field, view.tints()] if view.tints else [field]
         return [(plane.clip(0, 1) * 255 + 0.5).astype(np.uint8) for plane in planes], extent
-
-
-def _same(one: State, other: State) -> bool:
-    return one.keys() == other.keys() and all(np.array_equal(one[k], other[k]) for k in one)

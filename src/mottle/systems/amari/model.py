@@ -28,9 +28,9 @@ from mottle.systems.amari import starts
 from mottle.systems.amari.line import LineStepper, bump_widths, graph
 from mottle.systems.amari.stepper import PlaneStepper
 
-# Sparsity, h, and M as a share of K m / k, along the middle of the region that grows.
+# Points along the middle of the region that grows: sparsity, h, and M as a share of K m / k.
 _SPARSITY = ((0, 0.6, 1), (-0.04, -0.1, -0.3), (0.992, 1.04, 1.012))
-_SPOT, _FLOOD = 0.5, 0.6
+_LEAST_REACH, _MOST_WALL_SHARE = 0.5, 0.6
 _FAILURES = {
     "died": "The field died",
     "flooded": "The field flooded",
@@ -205,12 +205,14 @@ class Amari(System):
         state["motion"] = np.array(MOVING, np.int8)
 
     def checked(self, state: State, model: State) -> State:
-        """u and the walls must agree. Whichever is new decides, and version 1 saved only walls."""
-        has_new_u = state.get("u", model["u"]) is not model["u"]
+        """u decides the walls, unless only the walls are new, as in a version 1 state."""
+        u_decides = (
+            state.get("u", model["u"]) is not model["u"] or state.get("walls") is model["walls"]
+        )
         state = like({"u": model["u"]} | state | only(model, ["rows"]), model)
         if state["motion"] is model["motion"]:
             state["motion"] = np.array(MOVING, np.int8)
-        if has_new_u:
+        if u_decides:
             return state | {"walls": (state["u"] > 0).view(np.uint8)}
         walls = state["walls"].clip(0, 1)
         return state | {
@@ -271,7 +273,7 @@ class Amari(System):
         share = float(np.count_nonzero(walls) / np.count_nonzero(inside))
         if not share:
             return "died", share
-        if share > _FLOOD:
+        if share > _MOST_WALL_SHARE:
             return "flooded", share
         if state["motion"] == MOVING:
             return "growing", share
@@ -279,7 +281,7 @@ class Amari(System):
             return "settled", share
         side = 2 * self.coupling.reach
         reached = np.divide(*(blocks(np.maximum, cells, side).sum() for cells in (walls, inside)))
-        return "spot" if reached < _SPOT or share < 0.1 else "settled", share
+        return "spot" if reached < _LEAST_REACH or share < 0.1 else "settled", share
 
 
 def _grows(field: Amari) -> bool:

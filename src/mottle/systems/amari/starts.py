@@ -17,7 +17,7 @@ Patch = tuple[int, int, int, int]
 
 
 def stimulus(domain: Domain) -> State:
-    """s as "stimulus", or as "noise": a share of −h, which stays below threshold at any h."""
+    """s itself as "stimulus", or as "noise": a fraction of −h, too weak to fire a cell."""
     given = domain.inputs.get("stimulus")
     if isinstance(given, str):
         return {"stimulus": np.full(domain.shape, float(given))}

@@ -284,7 +284,10 @@ class IFS(System):
         return ceil(min(max(points, 10**6), _MOST_POINTS) / _STEPS)
 
     def checked(self, state: State, model: State) -> State:
-        return like(state, model) | only(model, ("fine", "shown"))
+        state = like(state, model) | only(model, ("fine", "shown"))
+        if not 0 <= state["clock"][1] <= 2**40 or state["clock"][0] < 0:
+            raise InputError("clock should hold the seed, and the steps that have been taken.")
+        return state
 
     def continues(self, earlier: Self) -> bool:
         return self.changed(colour=earlier.colour).model_dump() == earlier.model_dump()

@@ -209,7 +209,7 @@ class Life(System):
         )
         return state | {
             "cells": cells.clip(0, self.parsed.states - 1),
-            "corner": state["corner"].clip(-(2**40), 2**40),
+            "corner": state["corner"].clip(-(2**40), 2**40) if has_any_shape else model["corner"],
             "picture": model["picture"],
             "zoom": model["zoom"],
         }
@@ -258,6 +258,7 @@ class Life(System):
             corners.astype(float),
             array=lambda: self._cells(state),
             extent=lambda ranges: self._extent(state, ranges),
+            origin=(0, 0) if self.edges == "plane" else tuple(state["corner"][::-1].tolist()),
             level=0.1,
             wraps=self.edges == "wrap",
         )

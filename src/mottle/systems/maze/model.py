@@ -181,9 +181,9 @@ class _Builder:
 
 
 def built(state: State) -> Puzzles:
-    """The state as `Puzzles`. It is refused if no puzzle is built yet."""
-    if not (isinstance(state, Puzzles) and state.puzzles):
-        raise InputError("No maze is built yet. Take a step first.")
+    """The state as `Puzzles`. It is refused until every puzzle is built."""
+    if not isinstance(state, Puzzles) or len(state.puzzles) < state.layout.design.count:
+        raise InputError("The maze is not built yet. Call run, or take a step for each puzzle.")
     return state
 
 
