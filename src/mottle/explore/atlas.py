@@ -49,16 +49,16 @@ def draw_atlas(
         raise InputError("An atlas takes a system or its name, not a recipe. Use sweep.")
     kind, flags, drawer = request.kind, request.flags, atlas_type(request.kind)
     machine.require_device(kind.name, kind.devices)
-    spans = varied(kind, vary, _TILES_A_SIDE)
-    usual = {name: Span.between(*ends, _TILES_A_SIDE) for name, ends in drawer.usual_axes.items()}
+    own = only(flags, drawer.option_type.model_fields)
+    for_runs = replace(request, flags={"seed": 1} | only(flags, flags.keys() - {*own, "size"}))
+    spans, ranges = varied(kind, vary, _TILES_A_SIDE), drawer.axes_for(for_runs)
+    usual = {name: Span.between(*ends, _TILES_A_SIDE) for name, ends in ranges.items()}
     spans = usual | spans if spans.keys() <= usual.keys() else spans
     if both := sorted(flags.keys() & spans.keys() - request.passive):
         raise InputError(f"{both[0]} is an axis of this atlas. Give its range with --vary.")
     width, height = Options(size=flags.get("size")).size or drawer.usual_size
     if not 600 <= min(width, height) <= max(width, height) <= 10_000:
         raise InputError("An atlas is from 600 to 10000 pixels a side.")
-    own = only(flags, drawer.option_type.model_fields)
-    for_runs = replace(request, flags={"seed": 1} | only(flags, flags.keys() - {*own, "size"}))
 
     inches = _INCHES, _INCHES * height / width + 1e-6
     figure = Figure(inches, width / _INCHES, facecolor=PAPER, layout="constrained")

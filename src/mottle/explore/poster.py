@@ -38,6 +38,11 @@ class Atlas:
     machine: Machine
     progress: Progress | None
 
+    @classmethod
+    def axes_for(cls, request: Request) -> Mapping[str, tuple[float, float]]:
+        """The usual axes, which a subclass may move to suit the other options."""
+        return cls.usual_axes
+
     def draw(self) -> str:
         """Fill the axes, and return the title."""
         if not 1 <= len(self.spans) <= 2:
