@@ -16,6 +16,7 @@ SECTIONS = {
     "mazes": "Mazes",
     "automata": "Automata",
     "ifs": "IFS",
+    "lenia": "Lenia",
     "exports": "Exports",
     "commands": "Commands",
     "studio": "Studio",

@@ -68,6 +68,8 @@ SAMPLES = {
     "min_feature": "2mm",
     "thickness": "1mm",
     "tiles": 19,
+    "rings": "1/2,1",
+    "radius": 15,
 }
 # These two act only where values overshoot, and on the record of a run that draws on no chance.
 UNSEEN = {"clip", "seed"}

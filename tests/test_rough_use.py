@@ -39,6 +39,7 @@ KINDS = [
     "life",
     "life acorn --steps 9",
     "life cave",
+    "lenia --start random --steps 2",
 ]
 
 
@@ -104,7 +105,7 @@ TINY = {"0", "1e-300"}
 # Of those, what each option takes. Everything else must be refused.
 TAKEN = {
     **dict.fromkeys(["feed", "kill", "du", "dv", "kill_span", "feed_span", "anisotropy"], TINY),
-    **dict.fromkeys(["inhibition", "sparsity", "density", "loops"], TINY),
+    **dict.fromkeys(["inhibition", "sparsity", "density", "loops", "mu"], TINY),
     **dict.fromkeys(["excitation", "bump", "threshold"], frozenset({"1e-300"})),
     **dict.fromkeys(["steps", "seed", "elementary rule", "elementary start"], frozenset({"0"})),
     "resting": {"-1"},
@@ -181,7 +182,7 @@ OBJECTS_TAKEN = {
     "resting": (1,),
     "palette": (0,),
     **dict.fromkeys(["ignite", "events"], (3,)),
-    **dict.fromkeys(["mask", "guide", "start"], (4,)),
+    **dict.fromkeys(["mask", "guide", "start", "rings"], (4,)),
     "stimulus": (1,),
     "orient": (1, 4),
     "title": (8,),

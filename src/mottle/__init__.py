@@ -24,6 +24,7 @@ _HOMES = {
     "systems.amari": ["Amari", "AmariTheory"],
     "systems.elementary": ["Elementary"],
     "systems.ifs": ["IFS"],
+    "systems.lenia": ["Lenia"],
     "systems.life": ["Life"],
     "systems.maze": ["Maze", "MazePattern", "maze"],
     "systems.reaction": ["GrayScott", "match"],

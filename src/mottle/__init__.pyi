@@ -37,6 +37,7 @@ from mottle.systems.amari import Amari as _Amari
 from mottle.systems.amari import AmariTheory as AmariTheory
 from mottle.systems.elementary import Elementary as _Elementary
 from mottle.systems.ifs import IFS as _IFS
+from mottle.systems.lenia import Lenia as _Lenia
 from mottle.systems.life import Life as _Life
 from mottle.systems.maze import Maze as _Maze
 from mottle.systems.maze import MazePattern as MazePattern
@@ -44,10 +45,10 @@ from mottle.systems.reaction import GrayScott as _GrayScott
 from mottle.systems.reaction import match as match
 
 __all__ = [
-    'Amari', 'AmariTheory', 'Domain', 'Elementary', 'GrayScott', 'IFS', 'InputError', 'Life',
-    'Machine', 'Maze', 'MazePattern', 'MottleError', 'MottleWarning', 'Pattern', 'Recipe', 'Report',
-    'RunError', 'Simulation', 'Stroke', 'System', 'View', 'atlas', 'grow', 'live', 'match', 'maze',
-    'parameter', 'sweep',
+    'Amari', 'AmariTheory', 'Domain', 'Elementary', 'GrayScott', 'IFS', 'InputError', 'Lenia',
+    'Life', 'Machine', 'Maze', 'MazePattern', 'MottleError', 'MottleWarning', 'Pattern', 'Recipe',
+    'Report', 'RunError', 'Simulation', 'Stroke', 'System', 'View', 'atlas', 'grow', 'live',
+    'match', 'maze', 'parameter', 'sweep',
 ]
 
 _Input: TypeAlias = str | PathLike[str] | Image | NDArray[Any] | Sequence[ArrayLike]
@@ -87,8 +88,12 @@ def grow(
     rule: int | str | None = ..., density: float | None = ..., legend: bool | None = ...,
     column: int | None = ..., board: int | str | Sequence[int] | None = ...,
     connected: bool | None = ..., b0: Literal['literal', 'golly', 'golly-odd'] | None = ...,
-    threads: int | None = None, device: Literal['cpu', 'cuda'] = 'cpu',
-    progress: Progress | None = ..., checkpoint_bytes: int = ...,
+    radius: int | None = ..., mu: float | None = ..., sigma: float | None = ...,
+    rings: str | None = ..., substeps: float | None = ...,
+    core: Literal['polynomial', 'exponential', 'step', 'staircase'] | None = ...,
+    growth: Literal['polynomial', 'gaussian', 'step'] | None = ..., threads: int | None = None,
+    device: Literal['cpu', 'cuda'] = 'cpu', progress: Progress | None = ...,
+    checkpoint_bytes: int = ...,
 ) -> Pattern:
     """Grow a pattern.
 
@@ -155,7 +160,11 @@ def live(
     rule: int | str | None = ..., density: float | None = ..., legend: bool | None = ...,
     column: int | None = ..., board: int | str | Sequence[int] | None = ...,
     connected: bool | None = ..., b0: Literal['literal', 'golly', 'golly-odd'] | None = ...,
-    threads: int | None = None, device: Literal['cpu', 'cuda'] = 'cpu',
+    radius: int | None = ..., mu: float | None = ..., sigma: float | None = ...,
+    rings: str | None = ..., substeps: float | None = ...,
+    core: Literal['polynomial', 'exponential', 'step', 'staircase'] | None = ...,
+    growth: Literal['polynomial', 'gaussian', 'step'] | None = ..., threads: int | None = None,
+    device: Literal['cpu', 'cuda'] = 'cpu',
 ) -> 'LiveWidget':
     """The studio as a notebook widget, whose `pattern` is what its canvas shows.
 
@@ -214,8 +223,12 @@ class Simulation(_Simulation):
         rule: int | str | None = ..., density: float | None = ..., legend: bool | None = ...,
         column: int | None = ..., board: int | str | Sequence[int] | None = ...,
         connected: bool | None = ..., b0: Literal['literal', 'golly', 'golly-odd'] | None = ...,
-        threads: int | None = None, device: Literal['cpu', 'cuda'] = 'cpu',
-        progress: Progress | None = ..., checkpoint_bytes: int = ...,
+        radius: int | None = ..., mu: float | None = ..., sigma: float | None = ...,
+        rings: str | None = ..., substeps: float | None = ...,
+        core: Literal['polynomial', 'exponential', 'step', 'staircase'] | None = ...,
+        growth: Literal['polynomial', 'gaussian', 'step'] | None = ..., threads: int | None = None,
+        device: Literal['cpu', 'cuda'] = 'cpu', progress: Progress | None = ...,
+        checkpoint_bytes: int = ...,
     ) -> None: ...
     def set(
         self, *, feed: float | None = ..., kill: float | None = ..., du: float | None = ...,
@@ -245,6 +258,10 @@ class Simulation(_Simulation):
         rule: int | str | None = ..., density: float | None = ..., legend: bool | None = ...,
         column: int | None = ..., board: int | str | Sequence[int] | None = ...,
         connected: bool | None = ..., b0: Literal['literal', 'golly', 'golly-odd'] | None = ...,
+        radius: int | None = ..., mu: float | None = ..., sigma: float | None = ...,
+        rings: str | None = ..., substeps: float | None = ...,
+        core: Literal['polynomial', 'exponential', 'step', 'staircase'] | None = ...,
+        growth: Literal['polynomial', 'gaussian', 'step'] | None = ...,
         palette: str | Sequence[str] | None = ..., **parameters: Any,
     ) -> None:
         """Change parameters, or the palette, from this step on."""
@@ -353,6 +370,30 @@ class IFS(_IFS):
         view: Literal['front', 'side', 'top', 'oblique'] = 'oblique',
         window: Sequence[float] | NDArray[Any] | str | None = None,
         colour: Literal['map', 'density'] = 'map', batch: int | None = None,
+    ) -> None: ...
+
+class Lenia(_Lenia):
+    """Lenia: soft creatures that glide, spin and pulse.
+
+        A ← clip(A + G(K ∗ A) / T, 0, 1)
+
+    After Bert Chan (2019). K is a set of rings, and G is a bump from -1 to 1 round a potential m.
+    The edges wrap. Its state has A as `cells`. The defaults are those of Orbium.
+
+    Keyword Args:
+        radius: R, how far a cell senses. A creature is scaled with it.
+        mu: m, the potential at which growth peaks.
+        sigma: s, the width of that peak.
+        rings: b, the rings' heights from the middle outward, as in 1/2,1.
+        substeps: T, the steps in a unit of time.
+        core: A ring's cross-section.
+        growth: The shape of G.
+    """
+    def __init__(
+        self, *, radius: int = 13, mu: float = 0.15, sigma: float = 0.015, rings: str = '1',
+        substeps: float = 10,
+        core: Literal['polynomial', 'exponential', 'step', 'staircase'] = 'polynomial',
+        growth: Literal['polynomial', 'gaussian', 'step'] = 'polynomial',
     ) -> None: ...
 
 class Life(_Life):
