@@ -41,9 +41,9 @@ def with_pystencils(u0, v0):
 
 def with_devito(u0, v0):
     """Its default optimisations, and no time spent on edges."""
-    from devito import Domain, Eq, Operator, TimeFunction
+    from devito import Eq, Grid, Operator, TimeFunction
 
-    grid = Domain(shape=u0.shape, extent=tuple(n - 1 for n in u0.shape), dtype=np.float32)
+    grid = Grid(shape=u0.shape, extent=tuple(n - 1 for n in u0.shape), dtype=np.float32)
     u, v = (TimeFunction(name=name, grid=grid, space_order=2) for name in "uv")
     u.data[:], v.data[:] = u0, v0
     operator = Operator(
