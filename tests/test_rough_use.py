@@ -39,7 +39,7 @@ KINDS = [
     "life",
     "life acorn --steps 9",
     "life cave",
-    "lenia --start random --steps 2",
+    "lenia --start random --sigma 1 --steps 30",
 ]
 
 

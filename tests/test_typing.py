@@ -181,6 +181,7 @@ def test_the_good_calls_run():
         ('mottle.maze().save("a.png", solu', "solution="),
     ],
 )
+@pytest.mark.slow
 def test_an_editor_completes(typed, completion):
     project, environment = jedi.Project(ROOT / "src"), jedi.InterpreterEnvironment()
     script = jedi.Script(f"import mottle\n{typed}", project=project, environment=environment)

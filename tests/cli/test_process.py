@@ -16,6 +16,7 @@ from websockets.sync.client import connect
 
 from mottle.base.interrupts import uninterrupted
 from mottle.cli.app import build
+from mottle.core.registry import all_systems, families
 from mottle.studio.server import pack
 
 pytestmark = pytest.mark.slow
@@ -133,7 +134,10 @@ def test_the_run_outlives_the_terminal_of_its_progress_bar():
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp932", "cp1252"])
 def test_any_console_shows_everything(encoding):
-    lines = [f"{name} --help" for name in build() if name[0] != "-"]
+    from_other_tests = all_systems().keys() - {family.system.name for family in families()}
+    lines = [
+        f"{name} --help" for name in build() if name[0] != "-" and name not in from_other_tests
+    ]
     lines += ["presets", "palettes", "completion zsh"]
     each = (
         "from mottle.cli import app, streams\nstreams.guard_streams()\n"

@@ -13,6 +13,8 @@ from mottle.formats.recipe_text import Fingerprint
 from mottle.formats.table import FORMATS
 from mottle.studio.session import Session
 
+pytestmark = pytest.mark.slow
+
 GUIDED = "gray-scott --guide photo.jpg --size 60x50 --steps 400 --seed 1"
 SHARED = [".png", ".jpg", ".webp", ".tif", ".gif", ".mp4", ".svg", ".pdf", ".dxf", ".3mf", ".tmj"]
 

@@ -144,6 +144,7 @@ def test_an_edited_rle_opens_as_its_cells(cli):
 
 
 @pytest.mark.parametrize("carrier", ["a.png", "a.pdf", "a.toml"])
+@pytest.mark.slow
 def test_a_title_keeps_its_font(cli, carrier):
     serif = bundled_fonts() / "DejaVuSerif.ttf"
     cli(f"maze --size 200 --seed 1 --title Ada --font {serif} -o first.png -o {carrier}")

@@ -10,6 +10,8 @@ from hypothesis.extra.numpy import arrays
 
 import mottle
 
+pytestmark = pytest.mark.slow
+
 
 def sound(path):
     mesh = trimesh.load_mesh(path)

@@ -18,6 +18,8 @@ from mottle.formats import plots as figure
 from mottle.formats.typesetting.fonts import title_font
 from tests.tiny_fonts import bar_font, save_bars
 
+pytestmark = pytest.mark.slow
+
 SIDE, ZOOM = 400, 4
 SIZE = 0.0375 * SIDE
 """The em of a short title, in pixels."""

@@ -58,6 +58,7 @@ def room_for(size):
         *(f"plot{suffix}" for suffix in figure.SUFFIXES),
     ],
 )
+@pytest.mark.slow
 def test_a_full_disk_is_a_plain_error(cells, capfd, name):
     (plot := Figure()).add_subplot()
     save = partial(cells.save, name, **{"frames": 3} if name[2:] in ("mp4", "gif", "webp") else {})

@@ -21,6 +21,7 @@ def test_published_values(cli):
 
 
 @pytest.mark.parametrize(("resting", "inhibition"), [(-0.15, 0.065), (-0.1, 0.075), (-0.05, 0.09)])
+@pytest.mark.slow
 def test_widths_predict_a_simulated_line(resting, inhibition):
     theory = AmariTheory(Amari(resting=resting, inhibition=inhibition))
     x, dx = np.linspace(-30, 30, 6001, retstep=True)

@@ -116,6 +116,7 @@ def test_a_stroke_acts_and_regrows(name, options):
 
 
 @every_case
+@pytest.mark.slow
 def test_a_larger_file_shows_the_same_picture(name, options):
     pattern = grow(name, size=(260, 180), seed=3, **options)
     pattern.save("a.png", size=780)

@@ -47,6 +47,7 @@ def test_hits_follow_a_plain_loop():
         ({"preset": "dragon"}, 2),
     ],
 )
+@pytest.mark.slow
 def test_dimensions(options, dimension):
     figures = grow("ifs", seed=1, **options).summary()
     assert figures["similarity_dimension"] == pytest.approx(dimension, abs=1e-6)

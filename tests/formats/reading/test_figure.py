@@ -10,6 +10,8 @@ from mottle import InputError
 from mottle.formats.reading.figure import figure_in
 from mottle.formats.typesetting.fonts import bundled_fonts
 
+pytestmark = pytest.mark.slow
+
 Y, X = np.mgrid[:300, :400]
 YELLOW, RED, NAVY = (255, 225, 60), (210, 60, 60), (15, 25, 60)
 

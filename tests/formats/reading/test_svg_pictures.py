@@ -9,6 +9,8 @@ from PIL import Image
 from mottle import GrayScott, InputError, grow
 from mottle.formats.reading.pictures import read
 
+pytestmark = pytest.mark.slow
+
 BAR = '<rect x="10" y="10" width="20" height="30"/>'
 DOCTYPE = '<!DOCTYPE svg PUBLIC "-//W3C//DTD SVG 1.1//EN" "svg11.dtd"{}>\n'
 

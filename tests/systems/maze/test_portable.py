@@ -15,6 +15,8 @@ from mottle.systems.maze import arithmetic, ground
 from mottle.systems.maze.build import build
 from mottle.systems.maze.layout import Layout
 
+pytestmark = pytest.mark.slow
+
 HEART = {"size": 300, "seed": 3, "mask": "heart"}
 
 

@@ -8,6 +8,7 @@ from tests.references import peak_wavelength
 
 @pytest.mark.parametrize("preset", presets_of(GrayScott))
 @pytest.mark.parametrize("size", [(128, 128), (256, 192)])
+@pytest.mark.slow
 def test_every_preset_lives_and_fills_the_picture(preset, size):
     pattern = grow("gray-scott", preset=preset, size=size, seed=7)
     assert pattern.status == "alive"
@@ -25,6 +26,7 @@ def test_every_preset_lives_and_fills_the_picture(preset, size):
         ("stripe", 0.168, 0.075),
     ],
 )
+@pytest.mark.slow
 def test_textbook_statistics(preset, mean, std):
     runs = [grow("gray-scott", preset=preset, start="square", size=256, seed=s) for s in (1, 2, 3)]
     assert np.mean([run.array.mean() for run in runs]) == pytest.approx(mean, abs=0.015)
@@ -65,6 +67,7 @@ def test_physical_units_give_the_same_bits():
         ({"du": 0.1, "dv": 0.05}, 33),
     ],
 )
+@pytest.mark.slow
 def test_feature_size_sets_the_wavelength(options, pixels):
     size = (14 * pixels, 12 * pixels)
     pattern = grow("gray-scott", feature_size=pixels, size=size, steps=3000, seed=1, **options)

@@ -72,6 +72,7 @@ def test_bits_survive_any_tiling_chunking_and_threads(
 
 @pytest.mark.parametrize("edges", ["wrap", "reflect"])
 @pytest.mark.parametrize("spark", [(200, 300), (0, 0), (1019, 300)])
+@pytest.mark.slow
 def test_skipping_quiet_blocks_changes_no_bit(monkeypatch, edges, spark):
     start = np.zeros((1020, 1310), bool)
     start[max(0, spark[0] - 6) : spark[0] + 6, max(0, spark[1] - 6) : spark[1] + 6] = True
