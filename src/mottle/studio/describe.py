@@ -85,7 +85,8 @@ def thumbnail(kind: type[System], preset: str) -> bytes:
     steps = preset_named(kind, preset).values.get("steps")
     small = {"size": 128, "zoom": 2 if kind.look == "cells" else 1, "seed": 1}
     small |= family_of(kind).panel.thumbnail
-    request = Request(kind, small | {"preset": preset, "steps": steps and min(steps, 2500)})
+    flags = small | {"preset": preset, "steps": steps and min(steps, 2500)}
+    request = Request(kind, flags, passive=frozenset(flags))
     return as_png(grow_job(plan(request), Machine(threads=1)))
 
 

@@ -27,6 +27,7 @@ FAMILY = Family(
     order=2,
     panel=Panel(
         opening={"preset": "labyrinth", "size": 1024, "zoom": 2},
+        thumbnail={"spacing": 0.3},  # So that a line of so few cells has room for a bump.
         script=Path(__file__).with_name("panel.js"),
         steps_a_frame=lambda _field: 2,
         brush=0.004,
