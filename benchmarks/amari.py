@@ -18,9 +18,10 @@ def set_up(side):
 
 
 def flips(stimulus):
-    state, count, alone = mottle.grow(FIELD, stimulus=stimulus, steps=0).state, 0, mottle.Machine()
-    while FIELD.settle(state, 1, alone) is None:
-        count += len(state["_due"])
+    simulation, count = mottle.Simulation(FIELD, stimulus=stimulus), 0
+    walls = simulation.state["walls"]
+    for pattern in simulation.frames():
+        count, walls = count + np.count_nonzero(pattern.array != walls), pattern.array
     return count
 
 
