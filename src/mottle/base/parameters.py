@@ -111,6 +111,11 @@ class Parameters(BaseModel):
         whole, has_unit = float not in kinds, bool(details(field).metavar)
         return number(value, name, whole=whole, percent=not (whole or has_unit))
 
+    @classmethod
+    def taken_from(cls, values: Values) -> Self:
+        """Built from those of the values that are its own, which it removes from the rest."""
+        return cls(**{name: values.pop(name) for name in cls.model_fields if name in values})
+
     def given(self) -> dict[str, Any]:
         """The values that were passed in, as opposed to left at their defaults."""
         return {name: getattr(self, name) for name in self.model_fields_set}

@@ -11,6 +11,7 @@ from mottle.cli.terminal import Terminal
 from mottle.core.family import Call, Command
 from mottle.core.registry import all_systems, system_named
 from mottle.core.request import Request
+from mottle.core.system import Machine
 from mottle.explore.atlas import atlas_type, draw_atlas
 from mottle.explore.sweep import SweepOptions, sweep
 from mottle.formats import files, plots
@@ -32,7 +33,7 @@ def atlas_command() -> Callable[..., None]:
 def _atlas(
     system: str, /, vary: Sequence[str] = (), output: Sequence[str] = (), **flags: Any
 ) -> None:
-    terminal, machine = Terminal.taken_from(flags), cli.machine_from(flags)
+    terminal, machine = Terminal.taken_from(flags), Machine.taken_from(flags)
     request = Request(system_named(system), flags)
     files.check(output, plots.SUFFIXES, request.sources())
     with terminal.progress("atlas") as progress:
@@ -72,7 +73,7 @@ def own_command(command: Command) -> Callable[..., None]:
 def _run_own(
     command: Command, argument: str | None = None, /, output: Sequence[str] = (), **flags: Any
 ) -> None:
-    terminal, machine = Terminal.taken_from(flags), cli.machine_from(flags)
+    terminal, machine = Terminal.taken_from(flags), Machine.taken_from(flags)
     with terminal.progress(command.name) as progress:
         figures, text = command.run(Call(argument, flags, output, machine, progress))
     terminal.result(figures, text)

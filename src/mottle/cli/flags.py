@@ -107,11 +107,6 @@ def machine_flags() -> list[Flag]:
     return declared_flags(Machine.model_fields, OUTPUT)
 
 
-def machine_from(flags: dict[str, Any]) -> Machine:
-    """Remove those flags from the rest."""
-    return Machine(**{name: flags.pop(name) for name in Machine.model_fields if name in flags})
-
-
 def export_flags() -> list[Flag]:
     """The options of `save`, named apart so that they cannot clash with a system's."""
     return declared_flags(ExportOptions.model_fields, FILES, prefix=_EXPORT)

@@ -18,7 +18,7 @@ from mottle.core.registry import all_systems, family_of, reads
 from mottle.core.request import Request, pattern_file
 from mottle.core.simulation import grow_job
 from mottle.core.sources import request_for
-from mottle.core.system import System
+from mottle.core.system import Machine, System
 from mottle.formats import files
 from mottle.formats.plan import ExportPlan
 
@@ -101,7 +101,7 @@ def _grow_system(kind: type[System], source: str | None = None, /, **flags: Any)
 def _grow(request: Request) -> None:
     """Grow and write what a request asks for. Its flags still include those of the command."""
     kind, flags = request.kind, dict(request.flags)
-    terminal, machine = Terminal.taken_from(flags), cli.machine_from(flags)
+    terminal, machine = Terminal.taken_from(flags), Machine.taken_from(flags)
     outputs, export_options = flags.pop("output", []), cli.export_options_from(flags)
     companions = {
         Path(flags.pop(name)): companion

@@ -10,6 +10,7 @@ from typing import Any
 
 from mottle.base.parameters import Parameters, parameter
 from mottle.cli import flags as cli
+from mottle.core.system import Machine
 
 
 class _Launch(Parameters):
@@ -30,7 +31,7 @@ def _studio(recipe: str | None = None, /, **flags: Any) -> None:
     from mottle.studio.server import Studio
     from mottle.studio.session import Session
 
-    machine = cli.machine_from(flags)
+    machine = Machine.taken_from(flags)
     machine.require_device("The studio", ("cpu", "cuda"))
     launch = _Launch(**flags)
     studio = Studio(Session(machine, Path(recipe) if recipe else None), launch.port)

@@ -101,3 +101,8 @@ class Family:
     companions: Mapping[str, Companion] = field(default_factory=dict)
     without_options: tuple[str, ...] = ()
     migrate: Callable[[Values, int | None], None] = lambda _values, _version: None
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether its recipes record steps, or only a finished result."""
+        return "steps" not in self.without_options

@@ -45,7 +45,7 @@ def plan(request: Request, check: DomainCheck | None = None) -> Job:
     """Validate a request and decide all that it leaves open. `check` may set a lower limit."""
     require_usable(request.kind)
     request = request.with_pattern_file()
-    has_steps = "steps" not in family_of(request.kind).without_options
+    has_steps = family_of(request.kind).has_steps
     if request.path and request.path.suffix.lower() == ".npz" and has_steps:
         job = _resumed(request, request.path)
     else:
@@ -63,12 +63,14 @@ def change_of(
 ) -> Event:
     """The event that gives a running system the parameters among a request's flags."""
     fields, domain = request.kind.model_fields, recipe.domain
+    changes = dict.fromkeys(unset) | only(with_implied(request.kind, request.flags), fields)
+    if not changes:
+        return Event(step=step)
     # What Mottle chose, such as a stable time step, is chosen again unless it has since been set.
     reopened = dict.fromkeys(recipe.auto & fields.keys())
     chosen = system.changed(**reopened).fitted(domain) if reopened else system
     reopened = {name: None for name in reopened if getattr(chosen, name) == getattr(system, name)}
-    changes = dict.fromkeys(unset) | only(with_implied(request.kind, request.flags), fields)
-    later = system.changed(**reopened | changes).fitted(domain) if changes else system
+    later = system.changed(**reopened | changes).fitted(domain)
     too_late = {name: "once a run has begun" for name in fields if details(fields[name]).start_only}
     request.warn_of({**later.forecast(domain, step).idle, **too_late})
     before, after = system.model_dump(), later.model_dump()

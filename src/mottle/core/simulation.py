@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mottle.base.errors import InputError, unknown, warn
 from mottle.base.limits import MAX_STEPS
-from mottle.base.parameters import Parameters, only, parameter
+from mottle.base.parameters import Parameters, parameter
 from mottle.core.abilities import Paintable, Settling
 from mottle.core.checkpoints import Checkpoint, Checkpoints
 from mottle.core.events import Event, as_arrays
@@ -62,12 +62,9 @@ class Simulation:
     )  # fmt: skip
 
     def __init__(self, source: Source, /, **options: Any) -> None:
-        machine = Machine(**only(options, Machine.model_fields))
-        history = History(**only(options, History.model_fields))
-        own = {*Machine.model_fields, *History.model_fields}
-        self._progress: Progress | None = options.get("progress")
-        flags = only(options, options.keys() - own - {"progress"})
-        self._begin(plan(request_for(source, flags)), machine, history.checkpoint_bytes)
+        machine, history = Machine.taken_from(options), History.taken_from(options)
+        self._progress: Progress | None = options.pop("progress", None)
+        self._begin(plan(request_for(source, options)), machine, history.checkpoint_bytes)
 
     @classmethod
     def of_job(
@@ -117,7 +114,7 @@ class Simulation:
     def recipe(self) -> Recipe:
         """The recipe that leads to the present state."""
         planned = self._job.recipe
-        if "steps" in family_of(type(self._system)).without_options:  # It has no time to keep.
+        if not family_of(type(self._system)).has_steps:
             return replace(planned, system=self._system, events=())
         events = tuple(self._events[: self._applied])
         end = self._rested_at if self._job.until_rest else planned.steps

@@ -29,9 +29,8 @@ def atlas(system: System | str, /, vary: Vary = (), **options: Any) -> "Figure":
         vary: The axes, as in `{"feed": "0.02:0.06"}`. Some systems have usual ones.
         **options: Those of `grow`, for every run. `size` is the whole poster's.
     """
-    machine = Machine(**only(options, Machine.model_fields))
-    flags = only(options, options.keys() - Machine.model_fields.keys())
-    return draw_atlas(request_for(system, flags), vary, machine)
+    machine = Machine.taken_from(options)
+    return draw_atlas(request_for(system, options), vary, machine)
 
 
 def atlas_type(kind: type[System]) -> type[Atlas]:

@@ -96,12 +96,10 @@ def sweep(source: Source, folder: str | Path, /, vary: Vary = (), **options: Any
     Returns:
         The number of runs, how many were grown this time, and how many ended in each status.
     """
-    machine = Machine(**only(options, Machine.model_fields))
-    own = SweepOptions(**only(options, SweepOptions.model_fields))
-    progress: Progress | None = options.get("progress")
-    flags = only(options, options.keys() - {*dict(machine), *dict(own), "progress"})
+    machine, own = Machine.taken_from(options), SweepOptions.taken_from(options)
+    progress: Progress | None = options.pop("progress", None)
     place = Folder(Path(folder))
-    study = _study(request_for(source, flags), vary, own.seeds, machine, place.seed())
+    study = _study(request_for(source, options), vary, own.seeds, machine, place.seed())
     count, kind = prod(study.shape), study.request.kind
     if not own.scheduler:
         machine.require_device(kind.name, kind.devices)
@@ -150,10 +148,9 @@ def _study(
     if both := sorted(request.flags.keys() & spans.keys() - request.passive):
         raise InputError(f"{both[0]} is both fixed and varied. Pick one.")
     seed = Options(seed=(request.stored | request.flags).get("seed", earlier_seed)).seed
-    has_steps = "steps" not in family_of(request.kind).without_options
     request = replace(
         request.with_pattern_file().with_flags({"seed": fresh_seed() if seed is None else seed}),
-        fallback={"size": _USUAL_SIZE} if has_steps else {},
+        fallback={"size": _USUAL_SIZE} if family_of(request.kind).has_steps else {},
         # Of a saved state only the recipe is used, as each run starts afresh.
         files=tuple(path for path in request.files if path.suffix.lower() != ".npz"),
     )

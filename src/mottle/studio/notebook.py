@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 from mottle.base.extras import require_extra
-from mottle.base.parameters import only
 from mottle.core.sources import Source
 from mottle.core.system import Machine
 from mottle.studio.session import Session
@@ -24,7 +23,5 @@ def live(source: Source | None = None, /, **options: Any) -> "LiveWidget":
     require_extra("notebook", "anywidget")
     from mottle.studio.widget import LiveWidget
 
-    machine = Machine(**only(options, Machine.model_fields))
-    return LiveWidget(
-        Session(machine, source, **only(options, options.keys() - dict(machine).keys()))
-    )
+    machine = Machine.taken_from(options)
+    return LiveWidget(Session(machine, source, **options))
